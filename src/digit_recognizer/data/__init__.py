@@ -1,0 +1,1 @@
+"""From files to `Digits`. Nothing here knows of networks."""
