@@ -1,0 +1,1 @@
+"""Work on a live network. Only this folder imports TensorFlow."""
