@@ -1,0 +1,1 @@
+"""Recipes are data. Nothing here imports TensorFlow."""

@@ -118,6 +118,7 @@ class Recipe(Checked):
 
     members: PositiveCount = 1  # how many networks are trained and averaged
     other_networks: tuple[Network, ...] = ()  # members take `network` and these in turn
+    average_shifts: bool = False  # also predict each image moved a pixel each way, and average
 
     validation_size: Count = 2000
     split: Literal["stratified", "first", "last"] = "stratified"
@@ -133,6 +134,14 @@ class Recipe(Checked):
 
     def total_steps(self, rows: int) -> int:
         return max(self.steps, math.ceil(self.epochs * self.steps_per_epoch(rows)))
+
+    def validates_after(self, step: int, rows: int) -> bool:
+        """Whether the validation rows are scored after `step`, counted from 1."""
+        if self.validate == "never":
+            return False
+        each_epoch = self.validate == "each epoch"
+        interval = self.steps_per_epoch(rows) if each_epoch else 10 ** (len(str(step)) - 1)
+        return step % interval == 0 or step == self.total_steps(rows)
 
     def network_of(self, member: int) -> Network:
         networks = (self.network, *self.other_networks)

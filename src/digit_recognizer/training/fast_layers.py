@@ -38,7 +38,9 @@ class Dropout(keras.layers.Dropout):
         size = math.prod(inputs.shape[1:])
         width = math.gcd(size, 32)
         kept = np.arange(_PATTERNS) >= min(round(self.rate * _PATTERNS), _PATTERNS - 1)
-        patterns = np.random.default_rng(0).permuted(np.tile(kept / kept.mean(), (width, 1)), axis=1)
+        patterns = np.random.default_rng(0).permuted(
+            np.tile(kept / kept.mean(), (width, 1)), axis=1
+        )
         choices = tf.random.stateless_uniform(
             (tf.shape(inputs)[0] * (size // width),),
             seed=tf.cast(self.seed_generator.next(), tf.int64),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,19 +17,25 @@ _IMAGES = tf.TensorSpec((None, SIDE, SIDE), tf.uint8)
 _TARGETS = tf.TensorSpec((None, CLASSES), tf.float32)
 _NUMBER = tf.TensorSpec((), tf.float32)
 _VALIDATION_BATCH = 250
+_SEEDING = Lock()  # Keras has one seed for the process, and a Dask worker has several threads.
 
 
 class Learner:
     def __init__(self, recipe: Recipe, member: int, seed: int) -> None:
-        keras.utils.set_random_seed(seed)
         self.recipe = recipe
-        self.model = build_fast_model(recipe, member)
+        with _SEEDING:
+            keras.utils.set_random_seed(seed)
+            self.model = build_fast_model(recipe, member)
         self.trainable = [weight.value for weight in self.model.trainable_weights]
         self.updater = Updater(recipe.optimizer, self.trainable)
         averaged = [weight.value for weight in self.model.weights if recipe.moving_average]
         self.average = MovingAverage(recipe.moving_average, averaged)
+
+        self._weights = self.average.variables or self.model.weights
         # model.variables includes the state of dropout's random numbers.
-        self.variables = [*self.model.variables, *self.updater.variables, *self.average.variables]
+        known = set(map(id, self._weights))
+        everything = [*self.model.variables, *self.updater.variables]
+        self._memory = [variable for variable in everything if id(variable) not in known]
 
         self._learn = tf.function(
             self._step, input_signature=[_IMAGES, _TARGETS, _NUMBER, _NUMBER], autograph=False
@@ -56,13 +63,15 @@ class Learner:
 
     def weights(self) -> Weights:
         """The weights to predict with: the moving average, if the recipe keeps one."""
-        return [weight.numpy() for weight in self.average.variables or self.model.weights]
+        return [weight.numpy() for weight in self._weights]
 
-    def state(self) -> Weights:
-        return [variable.numpy() for variable in self.variables]
+    def memory(self) -> Weights:
+        """All else that the next step depends on."""
+        return [variable.numpy() for variable in self._memory]
 
-    def restore(self, state: Weights) -> None:
-        for variable, value in zip(self.variables, state, strict=True):
+    def restore(self, weights: Weights, memory: Weights) -> None:
+        variables = [*self._weights, *self._memory]
+        for variable, value in zip(variables, [*weights, *memory], strict=True):
             variable.assign(value)
 
     @contextmanager

@@ -11,7 +11,8 @@ from digit_recognizer.recipes.recipe import Recipe
 from digit_recognizer.training.backend import fastest_precision, keras
 from digit_recognizer.training.fast_layers import FAST_LAYERS
 
-Weights = Sequence[np.ndarray]
+Weights = list[np.ndarray]
+_SHIFTS = ((1, 1), (0, 1), (2, 1), (1, 0), (1, 2))  # corners within a frame of one pixel
 
 
 def build_model(recipe: Recipe, member: int = 0) -> keras.Model:
@@ -31,10 +32,15 @@ def assemble(recipe: Recipe, members: Sequence[Weights]) -> keras.Model:
     models = [build_model(recipe, member) for member in range(len(members))]
     for model, weights in zip(models, members, strict=True):
         model.set_weights(weights)
-    if len(models) == 1:
+    if len(models) == 1 and not recipe.average_shifts:
         return models[0]
     images = _images()
-    return keras.Model(images, keras.layers.Average()([model(images) for model in models]))
+    shifts = _SHIFTS if recipe.average_shifts else _SHIFTS[:1]
+    framed = keras.ops.pad(images, ((0, 0), (1, 1), (1, 1)))
+    views = keras.ops.stack([framed[:, y : y + SIDE, x : x + SIDE] for y, x in shifts], axis=1)
+    batch = keras.ops.reshape(views, (-1, SIDE, SIDE))
+    opinions = [keras.ops.reshape(model(batch), (-1, len(shifts), CLASSES)) for model in models]
+    return keras.Model(images, keras.ops.mean(keras.ops.concatenate(opinions, axis=1), axis=1))
 
 
 def _images() -> Any:

@@ -1,1 +1,0 @@
-"""From probabilities to a checked, uploaded `submission.csv`."""
