@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from digit_recognizer.errors import InputError
 from digit_recognizer.parameters import Parameters
 from digit_recognizer.places import default_output, resolve, shown
 from digit_recognizer.recipes.catalogue import find_recipe
+from digit_recognizer.recipes.recipe import Recipe
 from digit_recognizer.runs import record
 from digit_recognizer.runs.evaluate import evaluate
 from digit_recognizer.runs.run import Run
@@ -40,14 +42,7 @@ class Job:
         elif not (earlier or self.input):
             self.input = competition.default_input()
 
-        chosen = given.recipe or (earlier.recipe if earlier else "default")
-        self.recipe = (find_recipe(chosen) if isinstance(chosen, str) else chosen).override(
-            epochs=given.epochs,
-            batch_size=given.batch_size,
-            learning_rate=given.learning_rate,
-            dropout=given.dropout,
-            members=given.members,
-        )
+        self.recipe = self._overridden(given.recipe or (earlier.recipe if earlier else "default"))
         self.seed = given.seed if given.seed is not None else earlier.seed if earlier else 0
         self.validation_size = given.validation_size
         if earlier and given.validation_size is None:
@@ -65,6 +60,15 @@ class Job:
         require_replaceable(self.output / "submission.csv")
         if not self.input:
             self.competition = competition.write_practice_competition(self.output / "data")
+
+    def with_recipe(self, recipe: str | Recipe) -> "Job":
+        """The same job on the same data, with another recipe."""
+        other = copy(self)
+        other.recipe = self._overridden(recipe)
+        return other
+
+    def load(self) -> Digits:
+        return load_labelled(self.competition.train_file)
 
     def split(self, digits: Digits) -> tuple[Digits, Digits]:
         size = self.validation_size
@@ -134,8 +138,7 @@ class Job:
         """All of the steps."""
 
         def load() -> tuple[Digits, Digits, Digits | None]:
-            digits = load_labelled(self.competition.train_file)
-            return *self.split(digits), self.competition.load_test()
+            return *self.split(self.load()), self.competition.load_test()
 
         with ThreadPoolExecutor(1) as pool:  # The files are read while TensorFlow starts.
             loading = pool.submit(load)
@@ -144,6 +147,15 @@ class Job:
         run = self.train(training, validation, test)
         self.hand_in(run, test)
         return run
+
+    def _overridden(self, recipe: str | Recipe) -> Recipe:
+        return (find_recipe(recipe) if isinstance(recipe, str) else recipe).override(
+            epochs=self.given.epochs,
+            batch_size=self.given.batch_size,
+            learning_rate=self.given.learning_rate,
+            dropout=self.given.dropout,
+            members=self.given.members,
+        )
 
     def _run_to_resume(self) -> Run | None:
         if not self.given.resume:

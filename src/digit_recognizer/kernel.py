@@ -37,6 +37,12 @@ def check_parameters() -> None:
                     raise InputError(f"There is no parameter {name!r}. Did you mean {nearest}?")
 
 
+def as_list(parameter: object) -> list[str]:
+    """`papermill -p` cannot pass a list, so "quick,classic" stands for one."""
+    items = parameter if isinstance(parameter, list | tuple) else str(parameter or "").split(",")
+    return [str(item).strip() for item in items if str(item).strip()]
+
+
 def _assigned(cell: str) -> list[str]:
     names = (node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Name))
     return [name.id for name in names if isinstance(name.ctx, ast.Store)]

@@ -34,7 +34,7 @@ class Digits:
     def __len__(self) -> int:
         return len(self.images)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Digits":
+    def __getitem__(self, rows: slice | list[int] | np.ndarray) -> "Digits":
         return Digits(self.images[rows], None if self.labels is None else self.labels[rows])
 
 

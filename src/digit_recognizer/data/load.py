@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from digit_recognizer.data.readers.files import File, enter, opened
 from digit_recognizer.data.readers.folders import read_folder
 from digit_recognizer.data.readers.table import read_table
 from digit_recognizer.errors import InputError
+from digit_recognizer.places import resolve
 
 Source = str | os.PathLike[str] | File
 _ENOUGH_ONES = 1000  # to be sure which way up a whole data set is
@@ -21,7 +21,7 @@ _ENOUGH_ONES = 1000  # to be sure which way up a whole data set is
 
 def load_digits(source: Source) -> Digits:
     """Read a CSV, idx or npz file, or a folder of pictures. Of several sets: the training set."""
-    file = _resolve(source)
+    file = _locate(source)
     if file.is_dir():
         digits = read_folder(file)
     else:
@@ -36,7 +36,7 @@ def load_digits(source: Source) -> Digits:
 def load_test_digits(source: Source) -> Digits:
     """As `load_digits`, but of several sets, gives the test set."""
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
+        path = resolve(source)
         if (found := find_training_set(path)) != path:
             return load_digits(find_test_set(found) or found)
     return load_digits(source)
@@ -68,11 +68,11 @@ def as_table(digits: Digits) -> pd.DataFrame:
     return table
 
 
-def _resolve(source: Source) -> File:
+def _locate(source: Source) -> File:
     if isinstance(source, str | os.PathLike):
-        file = find_training_set(Path(source).expanduser())
+        file = find_training_set(resolve(source))
         # train.csv.zip, found in a folder, is an archive in its turn.
-        return file if enter(file) is file else _resolve(file)
+        return file if enter(file) is file else _locate(file)
     return source
 
 

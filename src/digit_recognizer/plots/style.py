@@ -26,3 +26,12 @@ def show_image(panel: Axes, image: Any, caption: str = "", colour: str = "black"
     panel.imshow(image, cmap="gray", vmin=0, vmax=255)
     panel.set_title(caption, color=colour, fontsize=10, parse_math=False)
     panel.set_axis_off()
+
+
+def image_grid(title: str, count: int, columns: int = 10) -> tuple[Figure, list[Axes]]:
+    """A figure with `count` small panels."""
+    rows = max(1, -(-count // columns))
+    figure, panels = new_figure(title, rows, columns, size=(9, 0.4 + (9 / columns + 0.2) * rows))
+    for panel in panels:
+        panel.set_axis_off()
+    return figure, panels[:count]

@@ -135,12 +135,15 @@ class Recipe(Checked):
     def total_steps(self, rows: int) -> int:
         return max(self.steps, math.ceil(self.epochs * self.steps_per_epoch(rows)))
 
+    @property
+    def validates_early(self) -> bool:
+        return self.validate == "1, 2 ... 10, 20 ..."
+
     def validates_after(self, step: int, rows: int) -> bool:
         """Whether the validation rows are scored after `step`, counted from 1."""
         if self.validate == "never":
             return False
-        each_epoch = self.validate == "each epoch"
-        interval = self.steps_per_epoch(rows) if each_epoch else 10 ** (len(str(step)) - 1)
+        interval = 10 ** (len(str(step)) - 1) if self.validates_early else self.steps_per_epoch(rows)
         return step % interval == 0 or step == self.total_steps(rows)
 
     def network_of(self, member: int) -> Network:
