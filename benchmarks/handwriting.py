@@ -76,9 +76,8 @@ def time_files(folder):
     photo = samples.photograph(samples.write("2027"))
     photo.save(small := folder / "small.jpg")
     page = np.zeros((3000, 4000), bool)
-    page[200:, 300:][: len(mask := samples.write("2027", height=200, pen=12)), : mask.shape[1]] = (
-        mask
-    )
+    mask = samples.write("2027", height=200, pen=12)
+    page[200:, 300:][: mask.shape[0], : mask.shape[1]] = mask
     samples.photograph(page, margin=0).save(large := folder / "large.jpg", quality=92)
     for name, file in (("small", small), ("12-megapixel", large)):
         in_batch = pd.DataFrame(score([(name, "2027", file)] * 11))

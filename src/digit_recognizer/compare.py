@@ -36,7 +36,9 @@ class Comparison:
             else:
                 say(f"{name} is left out: it trained on every image that it could be scored on.")
         if not self.runs:
-            raise InputError("No run has validation rows. Give labelled digits that are new to them.")
+            raise InputError(
+                "No run has validation rows. Give labelled digits that are new to them."
+            )
         self._answers = {name: run.predict(self.digits.images) for name, run in self.runs.items()}
 
     def predictions(self, name: str) -> tuple[Digits, Probabilities]:
@@ -64,7 +66,9 @@ class Comparison:
             {
                 "training": table["seconds"].map("{:.1f} s".format),
                 "accuracy": [str(self.score(name)) for name in self.runs],
-                "95% interval": [f"{1 - r.high:.2%} to {1 - r.low:.2%}" for _, r in table.iterrows()],
+                "95% interval": [
+                    f"{1 - r.high:.2%} to {1 - r.low:.2%}" for _, r in table.iterrows()
+                ],
             }
         )
 
@@ -75,14 +79,15 @@ class Comparison:
     def consensus(self) -> tuple[Digits, Probabilities]:
         """For each image, the mean opinion of the runs that did not train on it."""
         votes = np.array(list(self._unseen.values()))[..., None]
-        judged = votes.any(axis=(0, 2))
+        judged = np.flatnonzero(votes.any(axis=0))
         total = (np.array(list(self._answers.values())) * votes).sum(axis=0)
         return self.digits[judged], total[judged] / votes.sum(axis=0)[judged]
 
     def paired_test(self, first: str, second: str) -> "PairedTest":
         shared = self._unseen[first] & self._unseen[second]
         one, other = (
-            (self._answers[name].argmax(1) == self.digits.answers)[shared] for name in (first, second)
+            (self._answers[name].argmax(1) == self.digits.answers)[shared]
+            for name in (first, second)
         )
         wins = int((one & ~other).sum()), int((other & ~one).sum())
         return PairedTest(first, second, int(shared.sum()), *wins)
@@ -113,5 +118,5 @@ class PairedTest:
         verdict = "more than noise" if self.p_value < 0.05 else "could be noise"
         return (
             f"{self.first} against {self.second}, on {self.images:,} images: right alone on "
-            f"{self.first_wins} and {self.second_wins}, p = {self.p_value:.3f}, {verdict}"
+            f"{self.first_wins} and {self.second_wins}, p = {self.p_value:.2g}, {verdict}"
         )

@@ -1,4 +1,4 @@
-"""The main job, from a folder of data to a submission. Notebook 01 and `digits train` both run it."""
+"""The main job, from data to a submission. Notebook 01 and `digits train` both run it."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -29,7 +29,7 @@ from digit_recognizer.submission import predict_unseen, require_replaceable, wri
 
 
 class Job:
-    """Checks the parameters and finds the data at once. The steps then follow in the order below."""
+    """Checks the parameters and finds the data at once. Its steps follow in the order below."""
 
     def __init__(self, **parameters: Any) -> None:
         self.given = given = Parameters(**parameters)

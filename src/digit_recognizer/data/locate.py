@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from digit_recognizer.data.readers.arrays import holds_labels
-from digit_recognizer.data.readers.files import File, contents, enter
+from digit_recognizer.data.readers.files import File, contents, enter, siblings
 from digit_recognizer.data.readers.folders import holds_pictures
 from digit_recognizer.errors import InputError
 
@@ -50,7 +50,7 @@ def find_test_set(training_set: File) -> File | None:
     """What lies beside the training set, and is named as it is but for "test"."""
     pattern = re.escape(_unpacked_name(training_set))
     pattern, changes = re.subn("train(ing)?", "(test|testing|t10k)", pattern)
-    for each in contents(training_set.parent) if changes else []:
+    for each in siblings(training_set) if changes else []:
         if re.fullmatch(pattern, _unpacked_name(each)) and each.is_dir() == training_set.is_dir():
             return each
     return None

@@ -8,7 +8,7 @@ from digit_recognizer.errors import InputError
 
 
 def split(digits: Digits, size: int, how: str = "stratified") -> tuple[Digits, Digits]:
-    """Training and validation rows. No seed is involved, so that runs can be compared row by row."""
+    """Training and validation rows. No seed is used, so runs can be compared row by row."""
     labels, classes = digits.answers, len(np.unique(digits.answers))
     if not 0 <= size <= len(digits) - classes:
         raise InputError(
@@ -21,15 +21,13 @@ def split(digits: Digits, size: int, how: str = "stratified") -> tuple[Digits, D
         if all(len(np.unique(part.answers)) == classes for part in parts):
             return (parts[1], parts[0]) if how == "first" else parts
         if size:
-            say(
-                f"Taking the {how} rows would leave out a digit, so validation rows are drawn evenly."
-            )
+            say(f"Taking the {how} rows would leave out a digit, so validation is drawn evenly.")
 
     # RandomState's stream is frozen, so a run resumes on the same rows under any NumPy.
-    order = np.random.RandomState(0).permutation(len(digits))
-    held = np.zeros(len(digits), bool)
-    held[np.argsort(_place_in_class(labels[order]), kind="stable")[:size]] = True
-    return digits[order[~held]], digits[order[held]]
+    random = np.random.RandomState(0)
+    order = random.permutation(len(digits))
+    order = order[np.argsort(_place_in_class(labels[order]), kind="stable")]
+    return digits[random.permutation(order[size:])], digits[random.permutation(order[:size])]
 
 
 def _place_in_class(labels: Labels) -> np.ndarray:

@@ -22,19 +22,20 @@ def to_grey(colours: np.ndarray) -> np.ndarray:
     channels = cv2.split(_resize(colours, scale))
     paper = [int(np.median(channel[::3, ::3])) for channel in channels]
     # Ink may differ from its paper in one channel alone, so each pixel takes its most telling one.
-    darkest = np.min([cv2.add(c, max(paper) - p) for c, p in zip(channels, paper, strict=True)], 0)  # type: ignore[call-overload]
+    darkest = np.min([cv2.add(c, max(paper) - p) for c, p in zip(channels, paper, strict=True)], 0)
     lightest = np.max(
         [cv2.subtract(c, p - min(paper)) for c, p in zip(channels, paper, strict=True)], 0
-    )  # type: ignore[call-overload]
+    )
     # Light paper is the likelier, and a dark board is seldom in doubt.
-    odds = 3 if max(paper) > 90 else 1 / 3
+    middle = cv2.resize(darkest, (3, 3), interpolation=cv2.INTER_AREA)[1, 1]
+    odds = 3 if max(*paper, middle) > 90 else 1 / 3
     return darkest if odds * _strokes(darkest) >= _strokes(255 - lightest) else 255 - lightest
 
 
 def flatten(grey: np.ndarray) -> np.ndarray:
     """How much darker each pixel is than the paper around it, from 0 to 255. Shadows cancel out."""
-    if _noise(grey) > 1:
-        grey = cv2.GaussianBlur(grey, (0, 0), 0.7)
+    if (noise := _noise(grey)) > 1:
+        grey = cv2.GaussianBlur(grey, (0, 0), 1.3 if noise > 15 else 0.7)
     reach = max(min(grey.shape) / 2.5, max(grey.shape) / 8)
     darkness = _darkness(grey, reach)
     # Now that the pen's width can be seen, anything much wider is known to be a shadow or a crease.
@@ -45,7 +46,7 @@ def flatten(grey: np.ndarray) -> np.ndarray:
 def pick_ink(darkness: np.ndarray) -> np.ndarray:
     lower, middle = np.percentile(darkness[::3, ::3], [15, 40])
     grain = middle + 5 * (middle - lower)
-    darkness = cv2.subtract(darkness, middle)  # type: ignore[call-overload]
+    darkness = cv2.subtract(darkness, middle)
     faint = max(grain - middle, _LEAST_CONTRAST / 2, darkness.max() / 5)
     darkness = remove_ruling(darkness, faint).copy()
 
@@ -54,11 +55,7 @@ def pick_ink(darkness: np.ndarray) -> np.ndarray:
         peak = int(darkness.max())
         if peak < max(_LEAST_CONTRAST, 1.5 * (grain - middle)):
             break
-        marks = [
-            mark
-            for mark in connected(_half_as_dark(darkness, max(0.22 * peak, grain - middle)))
-            if darkness[mark.window][mark.mask].max() > 0.42 * peak
-        ]
+        marks = _marks(darkness, max(0.22 * peak, grain - middle), 0.42 * peak)
         dirt = _dirt(marks, *darkness.shape)
         writing = [mark for mark in marks if mark not in dirt]
         if any(darkness[mark.window][mark.mask].max() > 0.8 * peak for mark in writing):
@@ -81,14 +78,17 @@ def _strokes(grey: np.ndarray) -> float:
     """The evidence for dark strokes: what is thin, and darker than most of what is around it."""
     small = _resize(grey, min(1, 160 / max(grey.shape)))
     reach = int(max(min(small.shape) / 2, max(small.shape) / 6, 3)) | 1
-    framed = cv2.copyMakeBorder(small, *[reach // 2] * 4, cv2.BORDER_REFLECT)  # type: ignore[call-overload]
+    framed = cv2.copyMakeBorder(small, *[reach // 2] * 4, cv2.BORDER_REFLECT)
     usual = cv2.medianBlur(framed, reach)[reach // 2 : -(reach // 2), reach // 2 : -(reach // 2)]
     thin = cv2.morphologyEx(small, cv2.MORPH_BLACKHAT, box(reach))
-    return float((np.minimum(thin, cv2.subtract(usual, small)).astype(float) ** 3).sum())
+    contrast = np.minimum(thin, cv2.subtract(usual, small)).astype(float)
+    # Counted in stroke widths, so that a pen's line outweighs a whole sheet on a dark desk.
+    return float((contrast**3).sum() / max(1.5, stroke_width(contrast > contrast.max() / 2)) ** 2)
 
 
 def _noise(grey: np.ndarray) -> float:
-    return float(np.median(cv2.absdiff(grey[::4, 1:], grey[::4, :-1]))) if grey.shape[1] > 1 else 0
+    steps = np.abs(np.diff(grey[::4].astype(np.int16), append=0))
+    return float(np.percentile(steps, 65))
 
 
 def _darkness(grey: np.ndarray, reach: float) -> np.ndarray:
@@ -99,11 +99,18 @@ def _darkness(grey: np.ndarray, reach: float) -> np.ndarray:
     )
 
 
-def _half_as_dark(darkness: np.ndarray, least: float) -> np.ndarray:
-    """A blurred stroke ends where it is half as dark as at its middle."""
-    mask = darkness > least
-    middle = cv2.dilate(darkness, box(stroke_width(mask) + 1))
-    return mask & (darkness >= middle // 2)
+def _marks(darkness: np.ndarray, faint: float, dark: float) -> list[Patch]:
+    """Dark patches, with the faint strokes that lead a short way on from them."""
+    cores = (darkness > dark).astype(np.uint8)
+    pen = stroke_width(cores)
+    # A blurred stroke ends where it is half as dark as at its middle.
+    inside = darkness >= cv2.dilate(darkness, box(1.3 * pen + 1)) // 2
+    patches = connected(
+        (darkness > faint)
+        & inside
+        & (cv2.dilate(cores, box(max(8 * pen, max(darkness.shape) / 10))) > 0)
+    )
+    return [patch for patch in patches if cores[patch.window][patch.mask].any()]
 
 
 def _dirt(marks: list[Patch], height: int, width: int) -> list[Patch]:
@@ -117,9 +124,24 @@ def _dirt(marks: list[Patch], height: int, width: int) -> list[Patch]:
         return [mark for mark in marks if mark not in upright]
     writing = join(rest)
     if min(writing.left, width - writing.right) < width / 25 or writing.height > 0.85 * height:
-        # In a tight crop, what lies along a side is writing too, if the same pen could have made it.
+        # In a tight crop, what lies along a side is writing too, if the same pen could make it.
         edges = [mark for mark in edges if stroke_width(mark.mask) < stroke_width(rest[0].mask) / 2]
-    return edges + frames
+    return edges + frames + _intruders(rest, height, width)
+
+
+def _intruders(marks: list[Patch], height: int, width: int) -> list[Patch]:
+    """What comes in from the border and is unlike the writing, or far from it."""
+    inner = [m for m in marks if min(m.left, m.top, width - m.right, height - m.bottom) > 0]
+    if not inner or inner[0].height < max(mark.height for mark in marks) / 4:
+        return []
+    pen = stroke_width(inner[0].mask)
+    writing = join(inner)
+
+    def intrudes(mark: Patch) -> bool:
+        is_scrap = mark.height < 0.6 * inner[0].height and mark.gap(writing) > mark.size
+        return is_scrap or not 0.4 < stroke_width(mark.mask) / pen < 2.5
+
+    return [mark for mark in marks if mark not in inner and intrudes(mark)]
 
 
 def _is_dot(mark: Patch, speck: float) -> bool:

@@ -11,8 +11,8 @@ _ROWS = 32  # A patch is searched for cuts at this height.
 def find_lines(ink: np.ndarray) -> list[list[Patch]]:
     """The ink's connected patches by line, from the top, and from the left within a line."""
     patches = connected(ink)
-    if not patches:
-        return []
+    if all(patch.height < 2.5 * stroke_width(patch.mask) < patch.width / 2 for patch in patches):
+        return []  # There is nothing, or only dashes.
     # Strokes that nearly meet, above all one over another, belong to the same line.
     pen, size = stroke_width(patches[0].mask), _usual([p.size for p in patches], patches)
     size = min(size, 2 * _usual([p.height for p in patches], patches))
@@ -79,7 +79,7 @@ def slices(patch: Patch, height: float) -> list[Patch]:
 
 
 def _cheapest_paths(ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each column of the last row, the cost and the columns of the best path to it from the first."""
+    """The cost and the columns of the best path from the first row to each column of the last."""
     columns = np.arange(ink.shape[1])
     before = np.clip(columns + np.array([[0], [-1], [1]]), 0, len(columns) - 1)
     cost, paths = ink[0], columns[None]
@@ -105,7 +105,7 @@ def _overlap(line: list[Patch], group: Patch) -> float:
 
 def _pieces(groups: list[Patch]) -> list[Patch]:
     """Crumbs of a broken stroke join the nearest real piece."""
-    pieces = []
+    pieces: list[Patch] = []
     for group in groups:
         patches = connected(group.mask, group.left, group.top)
         least = min(0.3 * group.height, max(patch.size for patch in patches))

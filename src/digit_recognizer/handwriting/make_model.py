@@ -100,7 +100,7 @@ def _side_by_side(first: np.ndarray, second: np.ndarray, random: np.random.Gener
 
 
 def _cut_from(ink: np.ndarray, neighbour: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """As a cut between touching digits leaves one: a little short, or with a sliver of the other."""
+    """As a cut between two digits leaves one: a little short, or with a sliver of the other."""
     side = int(random.choice([1, -1]))
     ink, neighbour = ink[:, ::side], neighbour[:, ::side]
     width = ink.shape[1]

@@ -1,6 +1,5 @@
 """Any picture, as upright 8-bit RGB on an opaque background."""
 
-import io
 import os
 import warnings
 from dataclasses import dataclass
@@ -26,9 +25,7 @@ class Picture:
     reduction: float = 1  # how many of the original's pixels lie along one of these
 
 
-def open_picture(
-    source: str | os.PathLike[str] | IO[bytes] | io.BufferedIOBase, name: str
-) -> Picture:
+def open_picture(source: str | os.PathLike[str] | IO[bytes], name: str) -> Picture:
     try:
         # Pillow warns of huge pictures, which are refused here anyway, and of odd metadata.
         with (

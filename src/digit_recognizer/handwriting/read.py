@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from math import prod
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from PIL import Image
@@ -23,7 +23,7 @@ from digit_recognizer.handwriting.picture import (
     from_image,
     open_picture,
 )
-from digit_recognizer.handwriting.segment import segment
+from digit_recognizer.handwriting.segment import Glyph, segment
 from digit_recognizer.handwriting.shapes import Patch
 from digit_recognizer.places import resolve
 from digit_recognizer.runs.network import Network
@@ -34,7 +34,7 @@ SURE = 0.9  # A lower confidence is marked unsure.
 MAX_MARKS = 1000
 _CUT_TRUST = 0.88  # An M or a scribble can be cut into convincing digits too.
 
-Source = str | os.PathLike[str] | io.BufferedIOBase | Image.Image | np.ndarray
+Source = str | os.PathLike[str] | IO[bytes] | Image.Image | np.ndarray
 Model = str | os.PathLike[str] | Run | None
 
 
@@ -137,7 +137,7 @@ def _open(source: Source) -> tuple[str, Picture]:
         return "array", from_array(source, "The array")
     if isinstance(source, Image.Image):
         return "image", from_image(source, "The image")
-    if isinstance(source, io.BufferedIOBase):
+    if isinstance(source, io.IOBase):
         return "file", open_picture(source, "The file")
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A {type(source).__name__} is not a path, a PIL image or an array.")
@@ -152,10 +152,10 @@ def _read_digits(name: str, picture: Picture, run: Run | None) -> list[Digit]:
             f"{name} has more than {MAX_MARKS:,} separate marks. Crop it to the digits."
         )
     digits = []
-    for number, glyphs in enumerate(filter(None, (segment(line, _network()) for line in lines))):
+    for number, glyphs in enumerate(_writing([segment(line, _network()) for line in lines])):
         for glyph in glyphs:
             answer = run.predict(glyph.image[None])[0] if run else glyph.probabilities
-            # A user's run has never been shown a scribble, so the built-in model's doubt counts too.
+            # A user's run has never been shown a scribble, so the built-in model's doubt counts.
             confidence = min(answer.max(), glyph.probabilities.max()) * _CUT_TRUST**glyph.was_cut
             patch = glyph.patch
             corners = (
@@ -169,6 +169,16 @@ def _read_digits(name: str, picture: Picture, run: Run | None) -> list[Digit]:
                 Digit(int(answer.argmax()), float(confidence), number, box, answer, glyph.image)
             )
     return digits
+
+
+def _writing(lines: list[list[Glyph]]) -> list[list[Glyph]]:
+    """Beside lines of clear digits, a line with none is a word, or the grain of a desk."""
+    lines = [line for line in lines if line]
+    likeness = [
+        np.mean([np.ptp(g.probabilities) / (1 + g.was_cut) for g in line]) for line in lines
+    ]
+    least = 0.4 if max(likeness, default=0) > 0.8 else 0
+    return [line for line, value in zip(lines, likeness, strict=True) if value >= least]
 
 
 def _ink_close_up(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:

@@ -23,42 +23,61 @@ class _Rule:
 
 def remove_ruling(darkness: np.ndarray, faint: float) -> np.ndarray:
     """`darkness` without its long straight lines. Whatever is over `faint` may be part of one."""
+    height, width = darkness.shape
     across = _find_rules(darkness, faint)
-    ruled = len(across) >= 4  # Then the sheet need not fill the picture.
-    across = [rule for rule in across if ruled or rule.share > 0.97]
-    sideways = np.ascontiguousarray(_erase(darkness, across).T)
+    sideways = cv2.transpose(_erase(darkness, across))
     down = _find_rules(sideways, faint)
-    if ruled:  # A 1 is straight too, but it is not as faint as the ruling.
-        most = 1.5 * max(rule.darkness for rule in across)
-        down = [rule for rule in down if rule.share > 0.9 or rule.darkness < most]
-        return np.ascontiguousarray(_erase(sideways, down).T)
+    fine = [r for r in across if r.thickness < r.share * width / 35]
+    if len(fine) >= 4 or (
+        fine and sum(r.share > 0.95 for r in fine + down if r.thickness < width / 25) >= 4
+    ):
+        # Ruled or squared paper. A 1 is straight too, but it is short, or darker than the ruling.
+        most = 1.5 * max(rule.darkness for rule in fine)
+        return cv2.transpose(
+            _erase(sideways, [r for r in down if r.share > 0.9 or r.darkness < most])
+        )
     down = [rule for rule in down if rule.share > 0.9]
     if not (across or down):
         return darkness
 
-    # In a tight crop, a 1 or a 7's bar runs from side to side as well. The rest tells which it is.
-    bare = _erase(sideways, down).T
-    height, width = darkness.shape
-    rest = connected(bare > max(faint, 0.4 * darkness.max()), most=1)
-    if rest and rest[0].size > min(height, width) / 12:
-        if width < 1.2 * height and rest[0].height > 0.8 * height and len(across) < 3:
-            sideways = np.ascontiguousarray(darkness.T)
-        pen, ink = stroke_width(rest[0].mask), np.median(bare[rest[0].window][rest[0].mask])
-        if rest[0].height > height / 3:
-            down = [r for r in down if r.thickness < 0.55 * pen or r.darkness < 0.6 * ink]
-    elif not across and len(down) < 4:
-        down = []
-    return np.ascontiguousarray(_erase(sideways, down).T)
+    # A few lines may be a 1 or a 7's bar. They are not if they dwarf the rest, or its pen differs.
+    strong = max(faint, 0.4 * darkness.max())
+    tallest = max((patch.width for patch in connected(sideways > strong, most=5)), default=0)
+    bare = cv2.transpose(_erase(sideways, down))
+    rest = next(iter(connected(bare > strong, most=1)), None)
+    pen = stroke_width(rest.mask) if rest else 0
+    ink = np.median(bare[rest.window][rest.mask]) if rest else 0
+
+    def is_printed(rule: _Rule) -> bool:
+        return rule.share > 0.9 and (rule.thickness < 0.55 * pen or rule.darkness < 0.6 * ink)
+
+    across = [r for r in across if is_printed(r) or r.share * width > 1.7 * tallest]
+    dwarfed = rest and rest.size < height / 3 and (bare > strong).sum() > 1.5 * pen * height
+    down = [r for r in down if is_printed(r) or dwarfed or (across and not rest)]
+    sideways = cv2.transpose(_erase(darkness, across))
+    return cv2.transpose(_erase(sideways, down + _box_sides(sideways, across, faint)))
+
+
+def _box_sides(sideways: np.ndarray, across: list[_Rule], faint: float) -> list[_Rule]:
+    """The lines that join two others into a box, or into a row of boxes."""
+    if len(across) != 2:
+        return []
+    top, bottom = sorted(max(0, round(sum(rule.ends) / 2)) for rule in across)
+    strip = sideways[:, top:bottom].copy()
+    sides = [r for r in _find_rules(strip, faint) if r.share > 0.93] if strip.shape[1] > 20 else []
+    # Two lines from side to side may be ruling, with an 11 between them.
+    least = 3 if min(rule.share for rule in across) > 0.97 else 2
+    return sides if len(sides) >= least else []
 
 
 def _find_rules(darkness: np.ndarray, faint: float) -> list[_Rule]:
     height, width = darkness.shape
-    step = max(1, round(max(height, width) / _COARSE))
+    step = max(1, round(width / _COARSE))
     marks = (darkness > faint).astype(np.uint8)
     coarse = cv2.dilate(marks, box(step, 3 * step))[::step, ::step].copy()
     span = coarse.shape[1]
     angles = {"min_theta": np.pi / 2 - _TILT, "max_theta": np.pi / 2 + _TILT}
-    found = cv2.HoughLines(coarse, 1, max(np.radians(0.3), 1 / span), int(0.45 * span), **angles)  # type: ignore[call-overload]
+    found = cv2.HoughLines(coarse, 1, max(np.radians(0.3), 1 / span), int(0.45 * span), **angles)
 
     rules, x = [], np.arange(span)
     unclaimed = coarse.copy()
@@ -68,13 +87,15 @@ def _find_rules(darkness: np.ndarray, faint: float) -> list[_Rule]:
         rows = np.clip(np.rint(y), 0, len(coarse) - 1).astype(int)
         if (unclaimed[rows, x] & inside).sum() < 0.3 * span:
             continue
-        breaks = np.flatnonzero(np.r_[True, ~(coarse[rows, x].astype(bool) & inside), True])
-        share = (np.diff(breaks).max() - 1) / span
-        if share < 0.45:
-            continue
         on = np.flatnonzero(coarse[rows, x] & inside)
+        # The edge of a shadow leaves a short gap in a line.
+        runs = np.split(on, np.flatnonzero(np.diff(on) > 1 + span // 30) + 1)
+        longest = max(runs, key=len)
+        share = (longest[-1] + 1 - longest[0]) / span
+        if share < 0.45 or len(longest) < 0.95 * share * span:
+            continue
         thickness, level = _measure(darkness, on * step, rows[on] * step, 2 * step)
-        if thickness < share * width / (14 if share > 0.9 else 50):
+        if thickness < share * width / (14 if share > 0.9 else 22):
             ends = float(y[0] * step), float(y[-1] * step)
             rules.append(_Rule(ends, share, thickness, level))
             reach = int(thickness / step) + 6
@@ -118,4 +139,5 @@ def _erase(darkness: np.ndarray, rules: list[_Rule]) -> np.ndarray:
         borderType=cv2.BORDER_CONSTANT,
         borderValue=0,
     )
+    crossing[crossing < 0.48 * levels] = 0  # the line's own blurred sides
     return np.where(darkness > levels, darkness, crossing)

@@ -43,7 +43,7 @@ def segment(pieces: list[Patch], network: Network) -> list[Glyph]:
 def _best_grouping(
     marked: list[tuple[Patch, bool]], height: float, network: Network
 ) -> list[Glyph]:
-    """The cheapest way to deal the pieces, in order, into digits. Each comes with whether it was cut."""
+    """The cheapest way to deal the pieces into digits. Each is marked if a cut begins it."""
     pieces = [piece for piece, _ in marked]
     spans = {}
     for start in range(len(pieces)):

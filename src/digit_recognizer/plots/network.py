@@ -13,7 +13,9 @@ def matrices(title: str, named: dict[str, np.ndarray]) -> Figure:
     widths = [table.shape[1] for table in tables.values()]
     height = max(len(table) for table in tables.values())
     size = (max(6, 0.42 * sum(widths) + 0.6 * len(widths)), 0.42 * height + 0.9)
-    figure, panels = new_figure(title, 1, len(tables), size=size, width_ratios=widths)
+    figure, panels = new_figure(
+        title, 1, len(tables), size=size, width_ratios=widths, gridspec_kw={"wspace": 0.1}
+    )
     for panel, (name, table) in zip(panels, tables.items(), strict=True):
         reach = 2 * max(1, np.abs(table).max())
         panel.pcolormesh(table, cmap="RdBu", vmin=-reach, vmax=reach, edgecolor="#bbbbbb", lw=0.5)

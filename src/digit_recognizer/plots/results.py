@@ -18,7 +18,9 @@ from digit_recognizer.plots.style import (
 )
 
 
-def curves(history: pd.DataFrame, title: str = "Training curves", log_steps: bool = False) -> Figure:
+def curves(
+    history: pd.DataFrame, title: str = "Training curves", log_steps: bool = False
+) -> Figure:
     """Loss and accuracy, averaged over the members. Training's are means since the last point."""
     steps = history.groupby("step").mean()
     points = steps.index[steps["validation_loss"].notna()]
@@ -59,14 +61,14 @@ def confusion(counts: np.ndarray) -> Figure:
 
 
 def predictions(digits: Digits, probabilities: Probabilities, title: str) -> Figure:
-    """Right ones are green with a tick, and wrong ones red with a cross and their label."""
+    """Right ones are green with a tick, and wrong ones red with a cross."""
     figure, panels = image_grid(title if len(digits) else f"{title}: none", len(digits), columns=8)
     for panel, image, label, answer in zip(
         panels, digits.images, digits.answers, probabilities, strict=True
     ):
         guess = f"{answer.argmax()} ({answer.max():.0%})"
         if answer.argmax() == label:
-            show_image(panel, image, f"✓ {guess}\n", GREEN)
+            show_image(panel, image, f"✓ {guess}\nlabel {label}", GREEN)
         else:
             show_image(panel, image, f"✗ {guess}\nlabel {label}", RED)
     figure.set_figheight(figure.get_figheight() * 1.15)
@@ -98,7 +100,7 @@ def per_class(accuracies: pd.DataFrame) -> Figure:
 
 
 def error_against_time(table: pd.DataFrame, bars: str, peers: tuple[str, ...] = ()) -> Figure:
-    """`table` has a named row of seconds, error, low and high. `bars` says what the last two are."""
+    """Each row has a name, seconds, error, low and high. `bars` says what the last two are."""
     figure, (panel,) = new_figure("Error against training time: lower left is better", size=(8, 4))
     for name, (seconds, error, low, high) in table[["seconds", "error", "low", "high"]].iterrows():
         look = {"color": GREY, "marker": "s"} if name in peers else {"color": BLUE, "marker": "o"}

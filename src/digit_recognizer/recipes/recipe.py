@@ -86,6 +86,7 @@ class Augmentation(Checked):
     shift: Amount = 0.0  # pixels
     elastic: Amount = 0.0  # pixels, of a smooth random bend
     stroke: Share = 0.0  # pixels added to or taken from the strokes' width
+    erase: Share = 0.0  # the share of images that lose a square of 6 x 6 pixels
     ease_off: Share = 0.0  # the last share of training, over which all of these fade out
 
     def strength(self, progress: float) -> float:
@@ -143,7 +144,9 @@ class Recipe(Checked):
         """Whether the validation rows are scored after `step`, counted from 1."""
         if self.validate == "never":
             return False
-        interval = 10 ** (len(str(step)) - 1) if self.validates_early else self.steps_per_epoch(rows)
+        interval = (
+            10 ** (len(str(step)) - 1) if self.validates_early else self.steps_per_epoch(rows)
+        )
         return step % interval == 0 or step == self.total_steps(rows)
 
     def network_of(self, member: int) -> Network:

@@ -16,7 +16,7 @@ from digit_recognizer.recipes.tutorials import FLATTEN, MAX_POOL
 def block(
     filters: int, size: int, *, stride: int = 1, pad: bool = False, pool: bool = False
 ) -> Network:
-    """A convolution, batch norm and ReLU. Pooling comes first, which leaves the others less to do."""
+    """A convolution, batch norm and ReLU. Pooling before the last two leaves them less to do."""
     shape = {"kernel_size": size, "strides": stride, "padding": "same" if pad else "valid"}
     return (
         layer("Conv2D", filters=filters, use_bias=False, **shape),

@@ -56,7 +56,7 @@ def wait_for_score(reference: int) -> str | None:
     """The public score, or None if Kaggle has not given one in time."""
     deadline = time.monotonic() + SCORE_SECONDS
     while True:
-        submissions = []
+        submissions: list[Any] = []
         with suppress(InputError), _client() as client:  # It is submitted, whatever happens here.
             submissions = client.competition_submissions(COMPETITION) or []
         for each in (each for each in submissions if each.ref == reference):

@@ -14,9 +14,7 @@ def unseen(run: Run, digits: Digits) -> Digits:
             f"The run trained on all {len(digits):,} of these images, so none is left to score."
         )
     if seen.any():
-        say(
-            f"Left out {seen.sum():,} of the {len(digits):,} images, because the run trained on them."
-        )
+        say(f"Left out {seen.sum():,} of the {len(digits):,} images: the run trained on them.")
     return digits[~seen]
 
 

@@ -17,8 +17,8 @@ def fingerprint(*parts: Digits) -> str:
     """Differs if any image or label does, or their order, or how they are split."""
     digest = sha256()
     for part in parts:
-        digest.update(np.ascontiguousarray(part.images))
-        digest.update(part.answers.astype(np.uint8))
+        digest.update(np.ascontiguousarray(part.images).ravel().data)
+        digest.update(part.answers.astype(np.uint8).data)
     return digest.hexdigest()
 
 

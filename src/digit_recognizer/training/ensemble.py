@@ -19,7 +19,6 @@ from digit_recognizer.training.backend import HAS_GPU
 from digit_recognizer.training.trainer import train_member
 from digit_recognizer.training.worker import prepare_worker
 
-
 _ONE_BY_ONE = {"return_as": "generator_unordered", "batch_size": 1}
 
 

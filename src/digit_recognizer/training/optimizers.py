@@ -1,4 +1,4 @@
-"""Weight updates, on TensorFlow's fused ops: Keras's optimisers take a dozen ops for each weight."""
+"""Weight updates, on TensorFlow's fused ops: Keras's optimisers take a dozen ops a weight."""
 
 from typing import Any
 

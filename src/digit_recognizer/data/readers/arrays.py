@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 
 from digit_recognizer.data.digits import CLASSES, PIXELS, SIDE, Digits, Images, Labels
-from digit_recognizer.data.readers.files import File, contents, limit_bytes, limit_images, opened
+from digit_recognizer.data.readers.files import File, limit_bytes, limit_images, opened, siblings
 from digit_recognizer.data.readers.values import as_labels, as_pixels, scale_of
 from digit_recognizer.errors import InputError
 
@@ -38,8 +38,9 @@ def _words(file: File) -> list[str]:
 def _labels_file(file: File) -> File | None:
     partner = {"images": "labels", "idx3": "idx1", "x": "y"}
     wanted = [partner.get(word, word) for word in _words(file)]
-    siblings = (each for each in contents(file.parent) if each.name != file.name)
-    return next((each for each in siblings if _words(each) == wanted and each.is_file()), None)
+    return next(
+        (each for each in siblings(file) if _words(each) == wanted and each.is_file()), None
+    )
 
 
 def _read_images(file: File) -> Images:

@@ -95,7 +95,8 @@ def _numbered_columns(file: File, names: list[str]) -> list[int]:
         if match := _NUMBERED_NAME.fullmatch(name):
             prefix, *numbers = match.groups()
             families[prefix].append((tuple(int(n) for n in numbers if n), position))
-    family = sorted(max(families.values(), key=len, default=[]))
+    family = max(families.values(), key=len, default=[])
+    family.sort()
     found = [numbers for numbers, _ in family]
     if len(found) >= PIXELS:
         first = found[0][0]

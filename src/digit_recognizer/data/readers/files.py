@@ -66,9 +66,14 @@ def enter(file: File) -> File:
 def contents(folder: File) -> list[File]:
     """What a folder holds, by name, without what operating systems hide in it."""
     with reading(folder):
-        found = sorted(folder.iterdir(), key=lambda file: file.name)
+        found: list[File] = list(folder.iterdir())
+    found.sort(key=lambda file: file.name)
     hidden = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
     return [file for file in found if file.name and not file.name.startswith(hidden)]
+
+
+def siblings(file: File) -> list[File]:
+    return [each for each in contents(cast(File, file.parent)) if each.name != file.name]
 
 
 def limit_bytes(file: File, count: int) -> None:
