@@ -6,8 +6,6 @@ PICTURES_DIR has `digits/` and `numbers/`, each with a folder for each source, o
 `<label>_<n>`. Long numbers are composed from MNIST's test digits, which the model has not seen.
 """
 
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +14,7 @@ import cv2
 import numpy as np
 import pandas as pd
 import typer
+from measure import DIGITS, measure
 
 from digit_recognizer import read
 from digit_recognizer.data.load import load_test_digits
@@ -81,12 +80,7 @@ def time_files(folder):
     samples.photograph(page, margin=0).save(large := folder / "large.jpg", quality=92)
     for name, file in (("small", small), ("12-megapixel", large)):
         in_batch = pd.DataFrame(score([(name, "2027", file)] * 11))
-        whole = []
-        for _ in range(5):
-            start = time.perf_counter()
-            command = [sys.executable, "-m", "digit_recognizer", "read", file]
-            subprocess.run(command, check=True, capture_output=True)
-            whole.append(time.perf_counter() - start)
+        whole = [measure(*DIGITS, "read", file)[0] for _ in range(5)]
         print(
             f"A {name} JPEG: {in_batch['ms'].median():.0f} ms in a batch, "
             f"{np.median(whole):.2f} s as a whole process, read right: {in_batch['right'].all()}"

@@ -7,7 +7,6 @@ from digit_recognizer.data.digits import PIXELS, SIDE, Images
 from digit_recognizer.recipes.recipe import Augmentation
 
 _KNOTS = 4  # An elastic bend is a blend of 4 x 4 smooth bumps.
-_ERASED = 6
 _FRAMED = SIDE + 2
 _MOST_AT_ONCE = 1024  # OpenCV's remap takes pictures up to 32,767 rows tall.
 
@@ -54,11 +53,7 @@ def augment(
     x, y = np.clip(source, 0, _FRAMED - 1, out=source)
     y += np.arange(count, dtype=np.float32)[:, None] * _FRAMED
     warped = cv2.remap(framed.reshape(-1, _FRAMED), x, y, cv2.INTER_LINEAR)
-    changed = np.asarray(warped, np.uint8).reshape(images.shape)
-    for image in np.flatnonzero(random.random(count) < limits.erase * strength):
-        top, left = random.integers(3, SIDE - 2 - _ERASED, 2)
-        changed[image, top : top + _ERASED, left : left + _ERASED] = 0
-    return changed
+    return np.asarray(warped, np.uint8).reshape(images.shape)
 
 
 def _change_strokes(images: Images, widening: np.ndarray) -> Images:

@@ -86,7 +86,6 @@ class Augmentation(Checked):
     shift: Amount = 0.0  # pixels
     elastic: Amount = 0.0  # pixels, of a smooth random bend
     stroke: Share = 0.0  # pixels added to or taken from the strokes' width
-    erase: Share = 0.0  # the share of images that lose a square of 6 x 6 pixels
     ease_off: Share = 0.0  # the last share of training, over which all of these fade out
 
     def strength(self, progress: float) -> float:

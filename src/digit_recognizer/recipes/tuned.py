@@ -44,9 +44,9 @@ DEFAULT = Recipe(
     augmentation=Augmentation(
         rotation=10, zoom=0.1, shear=0.1, shift=1.5, elastic=1.2, stroke=0.8, ease_off=0.2
     ),
-    epochs=10,
+    epochs=12,
     steps=600,
-    hard_share=0.5,
+    hard_share=0.4,
 )
 
 QUICK = replace(
@@ -59,12 +59,46 @@ QUICK = replace(
         *block(96, 3),
         *(FLATTEN, LOGITS),
     ),
+    pixel_range=(-0.15, 0.85),  # about zero on average
     label_smoothing=0.1,
-    optimizer=Optimizer("muon", 0.1, momentum=0.8, square_momentum=0.99),
+    optimizer=Optimizer("muon", 0.15, momentum=0.7, square_momentum=0.99, adam_share=0.05),
     augmentation=Augmentation(rotation=6, zoom=0.06, shear=0.05, shift=1, ease_off=0.3),
-    epochs=1.2,
+    epochs=1,
     steps=150,
     validate="never",
 )
 
-BEST = replace(DEFAULT, name="best", members=4, average_shifts=True, validation_size=0)
+# Networks that shrink the image in different ways make different mistakes, which average out.
+_POOLING = (
+    *block(32, 5, pool=True),
+    *block(64, 3, pad=True),
+    *block(64, 3, pool=True),
+    *block(128, 3),
+    *block(128, 3),
+    *HEAD,
+)
+_STRIDING = (
+    *block(32, 6, stride=2),
+    *block(64, 3),
+    *block(64, 3, stride=2, pad=True),
+    *block(64, 3),
+    *block(64, 3),
+    *HEAD,
+)
+
+BEST = replace(
+    DEFAULT,
+    name="best",
+    network=_POOLING,
+    other_networks=(_STRIDING, DEFAULT.network),
+    members=6,
+    average_shifts=True,
+    augmentation=Augmentation(
+        rotation=13, zoom=0.13, shear=0.15, shift=1.5, elastic=1.5, stroke=0.8, ease_off=0.2
+    ),
+    epochs=20,
+    steps=1000,
+    hard_share=0.3,
+    validation_size=0,
+    checkpoint_steps=250,
+)

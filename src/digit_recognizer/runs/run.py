@@ -94,7 +94,10 @@ class Run:
         """The model as Keras loads it. This, alone, imports TensorFlow."""
         from digit_recognizer.training.backend import keras
 
-        return keras.models.load_model(self._checked("model.keras"), compile=False, safe_mode=True)
+        with self._reading("model.keras"):
+            return keras.models.load_model(
+                self._checked("model.keras"), compile=False, safe_mode=True
+            )
 
     @cached_property
     def _network(self) -> Network:

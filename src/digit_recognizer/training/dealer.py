@@ -30,7 +30,7 @@ class Dealer:
         return batch
 
     def note(self, batch: np.ndarray, losses: np.ndarray) -> None:
-        self.hardness[batch] = (self.hardness[batch] + losses) / 2
+        self.hardness[batch] = self.hardness[batch] / 2 + losses / 2
 
     def _mixed(self, random: np.random.Generator) -> np.ndarray:
         size = max(self.batch_size, int(_ROUND * self.rows))

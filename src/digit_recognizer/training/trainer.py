@@ -47,7 +47,7 @@ def train_member(
 
     def snapshot(done: int) -> Checkpoint:
         weights = learner.weights()
-        _require_finite(np.array([each.sum() for each in weights]), "weights", done)
+        _require_finite(np.array([each.sum(dtype=float) for each in weights]), "weights", done)
         state = learner.memory(), dealer.queue, dealer.hardness.copy(), history[:done]
         return Checkpoint(weights, *state, seconds=time.time() - started)
 
@@ -67,7 +67,7 @@ def train_member(
             _require_finite(losses, "loss", done)
             dealer.note(batch, losses)
 
-            history[step, :2] = losses.mean(), right.mean()
+            history[step, :2] = losses.mean(dtype=float), right.mean()
             if len(validation) and recipe.validates_after(done, len(training)):
                 history[step, 2:] = learner.assess(validation.images, one_hot(validation.answers))
             if checkpoints and done % recipe.checkpoint_steps == 0 and done < total:
