@@ -23,7 +23,7 @@ from digit_recognizer.data.load import as_table
 from digit_recognizer.plots.results import error_against_time
 
 RIVALS = {"quick": "train_mnist_fast", "default": "keras.io", "best": "deotte"}
-SLOW_SEEDS = {"best": 3, "deotte": 3}
+SLOW_SEEDS = {"best": 3, "deotte": 1}
 # Holds TensorFlow and PyTorch to the instructions of a laptop without AVX-512 or bfloat16.
 LAPTOP = {"ONEDNN_MAX_CPU_ISA": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
 

@@ -60,6 +60,11 @@ def test_papermill_refuses_a_misspelt_parameter(tmp_path):
     assert "There is no parameter 'epoch'. Did you mean epochs" in done.stderr
 
 
+def test_data_can_be_read_while_keras_is_importing_ipython(data, monkeypatch):
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace())
+    assert len(Job(input_dir=data).load()) == 1500
+
+
 def test_with_no_data_it_practises_and_says_so_first_and_last(home, digits_command):
     (home / "input").mkdir()
     (home / "input" / "README.md").touch()

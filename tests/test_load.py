@@ -259,6 +259,17 @@ def test_kaggles_files_win_over_mnists(tmp_path, sample):
     assert_same(load_digits(tmp_path), sample[20:50])
 
 
+def test_a_broken_archive_matters_only_if_it_may_be_the_data(tmp_path, sample):
+    (tmp_path / "holiday.zip").write_bytes(b"PK\x03\x04 cut short")
+    with pytest.raises(InputError, match=r"holiday\.zip is damaged"):
+        load_digits(tmp_path)
+    FORMS["idx"](sample[:20], tmp_path)
+    assert_same(load_digits(tmp_path), sample[:20])
+    (tmp_path / "digit-recognizer.zip").write_text("<html>")
+    with pytest.raises(InputError, match=r"digit-recognizer\.zip is not an archive"):
+        load_digits(tmp_path)
+
+
 def test_two_training_sets_are_not_chosen_between(tmp_path, sample):
     for name in ("a_train.csv", "b_train.csv"):
         as_csv(name=name)(sample[:20], tmp_path)

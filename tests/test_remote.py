@@ -146,6 +146,13 @@ def test_submit_uploads_names_the_run_and_prints_its_score(
     assert b"Run good one (quick, seed 0)" in kaggle.received["CreateSubmission"]
 
 
+def test_a_submission_saved_by_excel_is_uploaded_clean(kaggle, submission, digits_command):
+    clean = submission.read_bytes()
+    submission.write_bytes(b"\xef\xbb\xbf" + clean.replace(b"\n", b"\r\n"))
+    assert digits_command("submit")[0] == 0
+    assert kaggle.received["put"] == clean
+
+
 def test_check_needs_no_account_and_sends_nothing(kaggle, submission, digits_command, monkeypatch):
     monkeypatch.delenv("KAGGLE_KEY")
     assert digits_command("submit", "--check")[0] == 0

@@ -155,13 +155,12 @@ def submit(
     from digit_recognizer.submission import check_submission
 
     file = file or default_output() / "submission.csv"
-    run = check_submission(file)
-    message = f"Run {run.name} ({run.recipe.name}, seed {run.seed})" if run else file.name
+    content, message = check_submission(file)
     print(f"{shown(file)} is a valid submission. Its message: {message}")
     if not check:
         from digit_recognizer.remote.kaggle import upload, wait_for_score
 
-        reference = upload(file, message)
+        reference = upload(content, message)
         print(f"Submitted. Kaggle's reference is {reference}.", flush=True)
         print(f"Score: {wait_for_score(reference) or 'not ready yet; see the website'}")
 

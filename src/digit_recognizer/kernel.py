@@ -10,8 +10,8 @@ from digit_recognizer.errors import InputError
 
 
 def _shell() -> Any:
-    ipython = sys.modules.get("IPython")
-    shell = ipython and ipython.get_ipython()
+    # Keras imports IPython, so a thread that reads data may meet it half imported.
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
     return shell if hasattr(shell, "kernel") else None
 
 

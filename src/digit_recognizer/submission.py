@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +28,12 @@ def predict_unseen(runs: Sequence[Run], images: Images) -> Probabilities:
 
 
 def write_submission(file: Path, probabilities: Probabilities) -> None:
-    rows = (f"{row},{label}\n" for row, label in enumerate(probabilities.argmax(1).tolist(), 1))
     with replacing(file) as scratch:
-        scratch.write_text(f"{HEADER}\n{''.join(rows)}", newline="\n")
+        scratch.write_text(_as_csv(probabilities.argmax(1).tolist()), newline="\n")
+
+
+def _as_csv(labels: Iterable[object]) -> str:
+    return f"{HEADER}\n" + "".join(f"{row},{label}\n" for row, label in enumerate(labels, 1))
 
 
 def require_replaceable(file: Path) -> None:
@@ -46,14 +49,17 @@ def require_replaceable(file: Path) -> None:
             )
 
 
-def check_submission(file: Path) -> Run | None:
-    """Refuse what Kaggle would refuse or should not get. Gives the run that wrote it, if known."""
+def check_submission(file: Path) -> tuple[bytes, str]:
+    """Refuse what Kaggle would refuse or should not get.
+
+    Gives the file without any marks that a spreadsheet left, and a message that names its run.
+    """
     with reading(file):
         if file.stat().st_size > _MOST_BYTES:
             raise InputError(f"{file} is far too large to be a submission.")
-        content = file.read_bytes()
-        header, *lines = content.decode("utf-8-sig", "replace").rstrip().splitlines() or [""]
+        header, *lines = file.read_text("utf-8-sig", "replace").rstrip().splitlines() or [""]
         rows = list(csv.reader([header, *lines]))
+    content = _as_csv("".join(row[1:]) for row in rows[1:]).encode()
     run = _author(file, content)
     if run and run.data.get("practice"):
         raise InputError(f"{file} comes from practice data. Train on Kaggle's train.csv first.")
@@ -71,7 +77,7 @@ def check_submission(file: Path) -> Run | None:
         raise InputError(f"{file} has {len(rows) - 1:,} rows, but Kaggle wants {KAGGLE_ROWS:,}.")
     if len({label for _, label in rows[1:]}) == 1:
         raise InputError(f"Every label in {file} is {rows[1][1]}, so no trained model wrote it.")
-    return run
+    return content, f"Run {run.name} ({run.recipe.name}, seed {run.seed})" if run else file.name
 
 
 def _author(file: Path, content: bytes) -> Run | None:

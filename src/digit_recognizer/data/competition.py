@@ -65,7 +65,6 @@ def write_practice_competition(folder: Path) -> Competition:
     training, test = split(mnist_sample(), 1000)
     files = {folder / "train.csv": training, folder / "test.csv": Digits(test.images)}
     for file, digits in files.items():
-        if not file.exists():
-            with replacing(file) as scratch:
-                as_table(digits).to_csv(scratch, index=False)
+        with replacing(file) as scratch:
+            as_table(digits).to_csv(scratch, index=False)
     return Competition(folder / "train.csv", folder / "test.csv", test.labels)

@@ -14,6 +14,7 @@ LOOKED_FOR = (
     "an npz with x_train; subfolders of pictures named 0 to 9"
 )
 _DEPTH = 2  # As deep as torchvision's MNIST/raw/.
+_ARCHIVE = r".*(?<!\.csv)\.(zip|npz)"
 _PACKED = r"(\.(gz|bz2|xz|zip))?"
 # Names of a training set, the most wanted first: Kaggle's files win over MNIST's.
 _TRAINING_NAMES = (
@@ -29,14 +30,19 @@ def find_training_set(path: Path) -> File:
     if not path.exists():
         raise InputError(f"{path} does not exist. Looked there for {LOOKED_FOR}.")
     place = enter(path)
-    if not place.is_dir() or holds_pictures(place):
+    if not place.is_dir():
         return place
-    found = list(_walk(place))
+    unreadable: list[InputError] = []
+    found = list(_walk(contents(place), unreadable))
     for name in _TRAINING_NAMES:
         files = [each for each in found if re.fullmatch(name, each[1].name, re.I)]
         if files := [(depth, file) for depth, file in files if file.is_file()]:
             return _nearest(path, files)
 
+    if unreadable:
+        raise unreadable[0]
+    if holds_pictures(place):
+        return place
     folders = [each for each in found if each[1].is_dir() and holds_pictures(each[1])]
     if folders := [each for each in folders if "train" in each[1].name.lower()] or folders:
         return _nearest(path, folders)
@@ -60,17 +66,26 @@ def _unpacked_name(file: File) -> str:
     return re.sub(_PACKED + "$", "", file.name.lower())
 
 
-def _walk(folder: File, depth: float = 0) -> Iterator[tuple[float, File]]:
-    for file in contents(folder):
+def _walk(
+    files: list[File], unreadable: list[InputError], depth: float = 0
+) -> Iterator[tuple[float, File]]:
+    """A downloads folder holds all sorts, so what cannot be opened is only noted."""
+    for file in files:
         yield depth, file
-        if depth >= _DEPTH or file.name.isdigit():
+        is_archive = isinstance(file, Path) and re.fullmatch(_ARCHIVE, file.name, re.I)
+        if depth >= _DEPTH or file.name.isdigit() or not (is_archive or file.is_dir()):
             continue
-        if file.is_dir():
-            yield from _walk(file, depth + 1)
-        elif isinstance(file, Path) and re.fullmatch(r".*(?<!\.csv)\.(zip|npz)", file.name, re.I):
-            if not (archive := enter(file)).is_dir():
+        try:
+            if not (folder := enter(file)).is_dir():
                 raise InputError(f"{file} is not an archive. Download it again.")
-            yield from _walk(archive, depth + 1.5)  # An unpacked copy beside it comes first.
+            inside = contents(folder)
+        except InputError as error:
+            if file.name.startswith("digit-recognizer"):
+                raise
+            unreadable.append(error)
+            continue
+        # An unpacked copy beside an archive comes first.
+        yield from _walk(inside, unreadable, depth + (1.5 if is_archive else 1))
 
 
 def _nearest(path: Path, found: list[tuple[float, File]]) -> File:

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
 
@@ -24,19 +26,38 @@ class Picture:
     colours: np.ndarray  # height x width x 3
     reduction: float = 1  # how many of the original's pixels lie along one of these
 
+    def preview(self) -> "Picture":
+        """Small enough to keep one for each picture in a large folder."""
+        step = 1 + max(self.colours.shape) // 1001
+        return Picture(self.colours[::step, ::step].copy(), self.reduction * step)
+
 
 def open_picture(source: str | os.PathLike[str] | IO[bytes], name: str) -> Picture:
+    with _decoding(name), Image.open(source, formats=_FORMATS) as image:
+        _limit(image.width * image.height, name)
+        side, share = max(image.size), (_ENOUGH_PIXELS / (image.width * image.height)) ** 0.5
+        # A JPEG can be decoded at half or a quarter of its size, in much less time.
+        image.draft(None, (int(image.width * share) or 1, int(image.height * share) or 1))
+        return Picture(from_image(image, name).colours, side / max(image.size))
+
+
+def from_image(image: Image.Image, name: str) -> Picture:
+    _limit(image.width * image.height, name)
+    with _decoding(name):
+        image = ImageOps.exif_transpose(image)
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+        # Pillow would clip 16 bits to 8, instead of scaling them.
+        is_ready = image.mode == mode or image.mode[0] in "IF"
+        values = np.asarray(image if is_ready else image.convert(mode))
+    return from_array(values, name)
+
+
+@contextmanager
+def _decoding(name: str) -> Iterator[None]:
     try:
         # Pillow warns of huge pictures, which are refused here anyway, and of odd metadata.
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(source, formats=_FORMATS) as image,
-        ):
-            _limit(image.width * image.height, name)
-            side, share = max(image.size), (_ENOUGH_PIXELS / (image.width * image.height)) ** 0.5
-            # A JPEG can be decoded at half or a quarter of its size, in much less time.
-            image.draft(None, (int(image.width * share) or 1, int(image.height * share) or 1))
-            return Picture(from_image(image, name).colours, side / max(image.size))
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except Image.DecompressionBombError:
         raise _too_large(name) from None
     except UnidentifiedImageError:
@@ -44,14 +65,6 @@ def open_picture(source: str | os.PathLike[str] | IO[bytes], name: str) -> Pictu
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
         reason = getattr(error, "strerror", None) or f"it is damaged ({error})"
         raise InputError(f"Cannot read {name}: {reason}.") from error
-
-
-def from_image(image: Image.Image, name: str) -> Picture:
-    _limit(image.width * image.height, name)
-    image = ImageOps.exif_transpose(image)
-    if image.mode[0] not in "IF":  # Pillow would clip 16 bits to 8, instead of scaling them.
-        image = image.convert("RGBA" if image.has_transparency_data else "RGB")
-    return from_array(np.asarray(image), name)
 
 
 def from_array(values: np.ndarray, name: str) -> Picture:

@@ -115,7 +115,7 @@ def read_each(sources: Iterable[Source], model: Model = None) -> Iterator[Readin
         for each in found:
             try:
                 name, picture = _open(each)
-                yield Reading(name, _read_digits(name, picture, run), picture)
+                yield Reading(name, _read_digits(name, picture, run), picture.preview())
             except InputError as error:
                 yield error
 

@@ -44,7 +44,7 @@ DEFAULT = Recipe(
     augmentation=Augmentation(
         rotation=10, zoom=0.1, shear=0.1, shift=1.5, elastic=1.2, stroke=0.8, ease_off=0.2
     ),
-    epochs=12,
+    epochs=10,
     steps=600,
     hard_share=0.4,
 )

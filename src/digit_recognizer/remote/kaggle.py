@@ -43,9 +43,10 @@ def download_kaggle(folder: Path) -> Path:
     return file
 
 
-def upload(file: Path, message: str) -> int:
-    """Submit `file`, and give Kaggle's reference for it."""
-    with _client() as client:
+def upload(content: bytes, message: str) -> int:
+    """Submit what was checked, even if a run has since replaced the file. Gives the reference."""
+    with tempfile.TemporaryDirectory() as scratch, _client() as client:
+        (file := Path(scratch, "submission.csv")).write_bytes(content)
         reply = client.competition_submit(str(file), message, COMPETITION, quiet=True)
     if not reply.ref:  # The client does not raise when an upload fails.
         raise InputError(f"The upload failed, so nothing was submitted. {reply.message}".strip())

@@ -8,14 +8,15 @@ from typing import Any
 from digit_recognizer.data.digits import Digits
 from digit_recognizer.errors import InputError, TrainingError
 from digit_recognizer.places import resolve
+from digit_recognizer.recipes.catalogue import RECIPES
 from digit_recognizer.recipes.recipe import Recipe
 from digit_recognizer.runs import record
 from digit_recognizer.runs.run import Run
 from digit_recognizer.scores import Score
 from digit_recognizer.training.backend import fastest_precision
 from digit_recognizer.training.ensemble import train_members
-from digit_recognizer.training.export import export
-from digit_recognizer.training.model import assemble
+from digit_recognizer.training.export import export, to_onnx
+from digit_recognizer.training.model import assemble, build_model
 
 
 def train(
@@ -54,6 +55,8 @@ def train(
 
 
 def _fit(run: Run, training: Digits, validation: Digits, started: float, dask: str | None) -> None:
+    if all(run.recipe.network != known.network for known in RECIPES.values()):
+        to_onnx(build_model(run.recipe))  # A layer that cannot be exported must not waste a run.
     record.write_data(run, training, validation)
     members = train_members(run, training, validation, started, dask)
     network = export(assemble(run.recipe, [member.weights for member in members]), run.folder)

@@ -1,6 +1,7 @@
 """Files on disk, in a zip or compressed, all opened the same way, and the limits on their size."""
 
 import bz2
+import csv
 import gzip
 import lzma
 import zipfile
@@ -23,7 +24,15 @@ _UNPACKERS: dict[bytes, Callable[..., Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 # zipfile raises RuntimeError for a password or an unknown method, and ValueError for a bad offset.
-_DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, ValueError)
+_DAMAGE = (
+    EOFError,
+    zlib.error,
+    lzma.LZMAError,
+    zipfile.BadZipFile,
+    RuntimeError,
+    ValueError,
+    csv.Error,
+)
 
 
 @contextmanager
