@@ -3,7 +3,7 @@
     python benchmarks/compare.py DATA_DIR
 
 DATA_DIR has Kaggle's files or zip, and the answers in solution.csv. Each entry is a process of its
-own, from CSV to submission. Entries alternate within each seed, so a drift in speed hits them alike.
+own, from CSV to submission. Entries take turns within a seed, so a drift in speed hits them alike.
 """
 
 import json
@@ -19,7 +19,7 @@ from peers import PEERS
 
 from digit_recognizer import load_digits
 from digit_recognizer.data.competition import find_competition
-from digit_recognizer.data.load import as_table
+from digit_recognizer.data.frames import as_table
 from digit_recognizer.plots.results import error_against_time
 
 RIVALS = {"quick": "train_mnist_fast", "default": "keras.io", "best": "deotte"}

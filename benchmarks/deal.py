@@ -11,7 +11,8 @@ import numpy as np
 import typer
 
 from digit_recognizer import Digits, load_digits, one_hot
-from digit_recognizer.data.load import as_table, load_test_digits
+from digit_recognizer.data.frames import as_table
+from digit_recognizer.data.load import load_test_digits
 from digit_recognizer.submission import write_submission
 
 

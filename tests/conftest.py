@@ -5,7 +5,7 @@ import pytest
 
 from digit_recognizer import RECIPES, Digits, Job, cli, split
 from digit_recognizer.data.competition import mnist_sample
-from digit_recognizer.data.load import as_table
+from digit_recognizer.data.frames import as_table
 
 
 @pytest.fixture(autouse=True)

@@ -61,6 +61,7 @@ def test_papermill_refuses_a_misspelt_parameter(tmp_path):
 
 
 def test_data_can_be_read_while_keras_is_importing_ipython(data, monkeypatch):
+    monkeypatch.delitem(sys.modules, "ipykernel.zmqshell", raising=False)
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace())
     assert len(Job(input_dir=data).load()) == 1500
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from digit_recognizer import Digits, InputError, load_digits
-from digit_recognizer.data.load import as_table, load_test_digits
+from digit_recognizer.data.frames import as_table
+from digit_recognizer.data.load import load_test_digits
 from digit_recognizer.data.readers import files
 from digit_recognizer.handwriting import samples
 

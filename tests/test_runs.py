@@ -10,7 +10,7 @@ import pytest
 
 from digit_recognizer import Digits, InputError, Run, train
 from digit_recognizer.compare import Comparison, PairedTest
-from digit_recognizer.data.load import as_table
+from digit_recognizer.data.frames import as_table
 from digit_recognizer.handwriting import samples
 from digit_recognizer.runs.run import checksum
 from digit_recognizer.scores import Score

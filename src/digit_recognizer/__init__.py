@@ -7,7 +7,8 @@ from typing import Any
 _MODULES = {
     "errors": ("InputError", "TrainingError"),
     "data.digits": ("Digits", "one_hot"),
-    "data.load": ("load_digits", "load_table"),
+    "data.load": ("load_digits",),
+    "data.frames": ("load_table",),
     "data.split": ("split",),
     "recipes.recipe": ("Augmentation", "Optimizer", "Recipe", "Schedule", "layer"),
     "recipes.catalogue": ("RECIPES",),

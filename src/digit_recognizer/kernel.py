@@ -10,9 +10,8 @@ from digit_recognizer.errors import InputError
 
 
 def _shell() -> Any:
-    # Keras imports IPython, so a thread that reads data may meet it half imported.
-    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
-    return shell if hasattr(shell, "kernel") else None
+    # IPython's being loaded proves nothing: Keras imports it, perhaps in another thread right now.
+    return sys.modules["IPython"].get_ipython() if "ipykernel.zmqshell" in sys.modules else None
 
 
 def in_notebook() -> bool:

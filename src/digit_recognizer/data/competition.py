@@ -6,7 +6,8 @@ from pathlib import Path
 
 from digit_recognizer.atomic import replacing
 from digit_recognizer.data.digits import Digits, Labels
-from digit_recognizer.data.load import as_table, load_digits
+from digit_recognizer.data.frames import as_table
+from digit_recognizer.data.load import load_digits
 from digit_recognizer.data.locate import find_test_set, find_training_set
 from digit_recognizer.data.readers.files import File, contents
 from digit_recognizer.data.split import split

@@ -4,9 +4,8 @@ import os
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
-from digit_recognizer.data.digits import PIXELS, SIDE, Digits
+from digit_recognizer.data.digits import SIDE, Digits
 from digit_recognizer.data.locate import find_test_set, find_training_set
 from digit_recognizer.data.readers import arrays
 from digit_recognizer.data.readers.files import File, enter, opened
@@ -47,25 +46,6 @@ def load_labelled(source: Source, load: Callable[[Source], Digits] = load_digits
     if digits.labels is None:
         raise InputError(f"{source} has no labels, and this needs digits whose answers are known.")
     return digits
-
-
-def load_table(source: Source) -> pd.DataFrame:
-    """Any file of labelled digits as a pandas table in the layout of Kaggle's train.csv."""
-    return as_table(load_labelled(source))
-
-
-def from_table(table: pd.DataFrame) -> Digits:
-    """The inverse of `as_table`."""
-    pixels = table.drop(columns="label").to_numpy(np.uint8)
-    return Digits(np.ascontiguousarray(pixels).reshape(-1, SIDE, SIDE), table["label"].to_numpy())
-
-
-def as_table(digits: Digits) -> pd.DataFrame:
-    names = [f"pixel{index}" for index in range(PIXELS)]
-    table = pd.DataFrame(digits.images.reshape(-1, PIXELS), columns=names)
-    if digits.labels is not None:
-        table.insert(0, "label", digits.labels)
-    return table
 
 
 def _locate(source: Source) -> File:

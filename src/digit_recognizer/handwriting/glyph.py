@@ -20,9 +20,8 @@ def as_image(ink: np.ndarray) -> Images:
     size = max(1, round(patch.width * scale)), max(1, round(patch.height * scale))
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     small = cv2.resize(patch.mask.astype(np.float32), size, interpolation=how)
-    paper = np.pad(
-        small < min(0.5, 0.4 * stroke * scale, small.max()), _FINE * 2, constant_values=True
-    )
+    least_ink = min(0.5, 0.4 * stroke * scale, small.max())
+    paper = np.pad(small < least_ink, _FINE * 2, constant_values=True)
 
     distance = cv2.distanceTransform(paper.astype(np.uint8), cv2.DIST_L2, 3)
     growth = max(0, _STROKE - max(1, stroke * scale)) / 2
@@ -32,6 +31,5 @@ def as_image(ink: np.ndarray) -> Images:
     middle = (SIDE * _FINE - 1) / 2
     move = [[1, 0, middle - mass["m10"] / mass["m00"]], [0, 1, middle - mass["m01"] / mass["m00"]]]
     centred = cv2.warpAffine(fine, np.array(move), (SIDE * _FINE, SIDE * _FINE))
-    return np.rint(255 * cv2.resize(centred, (SIDE, SIDE), interpolation=cv2.INTER_AREA)).astype(
-        np.uint8
-    )
+    image = cv2.resize(centred, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    return np.rint(255 * image).astype(np.uint8)

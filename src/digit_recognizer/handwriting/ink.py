@@ -1,10 +1,11 @@
-"""Telling ink from paper, shadows, specks and the edges of boxes."""
+"""Telling ink from paper and shadows."""
 
 import cv2
 import numpy as np
 
+from digit_recognizer.handwriting.dirt import find_dirt
 from digit_recognizer.handwriting.ruling import remove_ruling
-from digit_recognizer.handwriting.shapes import Patch, box, connected, join, stroke_width
+from digit_recognizer.handwriting.shapes import Patch, box, connected, stroke_width
 
 _MOST_PIXELS, _LEAST_SIDE = 400_000, 84  # the range of sizes that the work is done at
 _LEAST_CONTRAST = 28  # of 255: below this, the darkest mark is paper
@@ -22,10 +23,9 @@ def to_grey(colours: np.ndarray) -> np.ndarray:
     channels = cv2.split(_resize(colours, scale))
     paper = [int(np.median(channel[::3, ::3])) for channel in channels]
     # Ink may differ from its paper in one channel alone, so each pixel takes its most telling one.
-    darkest = np.min([cv2.add(c, max(paper) - p) for c, p in zip(channels, paper, strict=True)], 0)
-    lightest = np.max(
-        [cv2.subtract(c, p - min(paper)) for c, p in zip(channels, paper, strict=True)], 0
-    )
+    levels = list(zip(channels, paper, strict=True))
+    darkest = np.min([cv2.add(channel, max(paper) - level) for channel, level in levels], 0)
+    lightest = np.max([cv2.subtract(channel, level - min(paper)) for channel, level in levels], 0)
     # Light paper is the likelier, and a dark board is seldom in doubt.
     middle = cv2.resize(darkest, (3, 3), interpolation=cv2.INTER_AREA)[1, 1]
     odds = 3 if max(*paper, middle) > 90 else 1 / 3
@@ -44,19 +44,19 @@ def flatten(grey: np.ndarray) -> np.ndarray:
 
 
 def pick_ink(darkness: np.ndarray) -> np.ndarray:
-    lower, middle = np.percentile(darkness[::3, ::3], [15, 40])
-    grain = middle + 5 * (middle - lower)
-    darkness = cv2.subtract(darkness, middle)
-    faint = max(grain - middle, _LEAST_CONTRAST / 2, darkness.max() / 5)
-    darkness = remove_ruling(darkness, faint).copy()
+    """The writing, without the ruling and the dirt."""
+    lower, paper = np.percentile(darkness[::3, ::3], [15, 40])
+    grain = 5 * (paper - lower)  # how dark bare paper can look
+    darkness = cv2.subtract(darkness, paper)
+    darkness = remove_ruling(darkness, max(grain, _LEAST_CONTRAST / 2, darkness.max() / 5))
 
     ink = np.zeros(darkness.shape, bool)
     for _ in range(6):  # The darkest mark sets the threshold, so if it is dirt, start again.
         peak = int(darkness.max())
-        if peak < max(_LEAST_CONTRAST, 1.5 * (grain - middle)):
+        if peak < max(_LEAST_CONTRAST, 1.5 * grain):
             break
-        marks = _marks(darkness, max(0.22 * peak, grain - middle), 0.42 * peak)
-        dirt = _dirt(marks, *darkness.shape)
+        marks = _marks(darkness, max(0.22 * peak, grain), 0.42 * peak)
+        dirt = find_dirt(marks, *darkness.shape)
         writing = [mark for mark in marks if mark not in dirt]
         if any(darkness[mark.window][mark.mask].max() > 0.8 * peak for mark in writing):
             for mark in writing:
@@ -94,9 +94,8 @@ def _noise(grey: np.ndarray) -> float:
 def _darkness(grey: np.ndarray, reach: float) -> np.ndarray:
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, box(reach))
     # As a share of the light that falls there, but not so as to magnify the noise in deep shade.
-    return cv2.divide(
-        paper - grey, np.maximum(paper, np.uint8(max(1, paper.max() // 2))), scale=255
-    )
+    light = np.maximum(paper, np.uint8(max(1, paper.max() // 2)))
+    return cv2.divide(paper - grey, light, scale=255)
 
 
 def _marks(darkness: np.ndarray, faint: float, dark: float) -> list[Patch]:
@@ -105,78 +104,6 @@ def _marks(darkness: np.ndarray, faint: float, dark: float) -> list[Patch]:
     pen = stroke_width(cores)
     # A blurred stroke ends where it is half as dark as at its middle.
     inside = darkness >= cv2.dilate(darkness, box(1.3 * pen + 1)) // 2
-    patches = connected(
-        (darkness > faint)
-        & inside
-        & (cv2.dilate(cores, box(max(8 * pen, max(darkness.shape) / 10))) > 0)
-    )
+    near = cv2.dilate(cores, box(max(8 * pen, max(darkness.shape) / 10))) > 0
+    patches = connected((darkness > faint) & inside & near)
     return [patch for patch in patches if cores[patch.window][patch.mask].any()]
-
-
-def _dirt(marks: list[Patch], height: int, width: int) -> list[Patch]:
-    """Specks, the edges of the picture or of a box, and frames drawn around the writing."""
-    speck = max(7, max(height, width) / 100)
-    edges = [mark for mark in marks if _is_edge(mark, height, width)]
-    rest = [mark for mark in marks if mark not in edges and not _is_dot(mark, speck)]
-    frames = [mark for mark in rest[:3] if _is_frame(mark, rest[:20])]
-    if not rest:  # A 1, cropped tightly, has nothing beside it either.
-        upright = [mark for mark in edges if mark.height > height / 2 and mark.width > height / 25]
-        return [mark for mark in marks if mark not in upright]
-    writing = join(rest)
-    if min(writing.left, width - writing.right) < width / 25 or writing.height > 0.85 * height:
-        # In a tight crop, what lies along a side is writing too, if the same pen could make it.
-        edges = [mark for mark in edges if stroke_width(mark.mask) < stroke_width(rest[0].mask) / 2]
-    return edges + frames + _intruders(rest, height, width)
-
-
-def _intruders(marks: list[Patch], height: int, width: int) -> list[Patch]:
-    """What comes in from the border and is unlike the writing, or far from it."""
-    inner = [m for m in marks if min(m.left, m.top, width - m.right, height - m.bottom) > 0]
-    if not inner or inner[0].height < max(mark.height for mark in marks) / 4:
-        return []
-    pen = stroke_width(inner[0].mask)
-    writing = join(inner)
-
-    def intrudes(mark: Patch) -> bool:
-        is_scrap = mark.height < 0.6 * inner[0].height and mark.gap(writing) > mark.size
-        return is_scrap or not 0.4 < stroke_width(mark.mask) / pen < 2.5
-
-    return [mark for mark in marks if mark not in inner and intrudes(mark)]
-
-
-def _is_dot(mark: Patch, speck: float) -> bool:
-    is_solid = mark.area > 0.45 * mark.size**2 and mark.area > 0.72 * mark.mask.size
-    return mark.size < (4 * speck if is_solid else speck)
-
-
-def _is_edge(mark: Patch, height: int, width: int) -> bool:
-    """Whether it touches the picture's border, and nearly all of it lies along that."""
-    if min(mark.left, mark.top, width - mark.right, height - mark.bottom) > min(height, width) / 50:
-        return False
-    y, x = np.nonzero(mark.mask)
-    y, x = y + mark.top, x + mark.left
-    inwards = np.min([x, y, width - 1 - x, height - 1 - y], axis=0)
-    return bool(np.percentile(inwards, 90) < min(height, width) / 10)
-
-
-def _is_frame(mark: Patch, others: list[Patch]) -> bool:
-    """Whether it is a box or a ring with writing inside. A 0 with a dot in it is neither."""
-    outline = cv2.convexHull(cv2.findNonZero(mark.mask.astype(np.uint8)))
-    for other in others:
-        corners = [
-            (x - mark.left, y - mark.top)
-            for x in (other.left, other.right)
-            for y in (other.top, other.bottom)
-        ]
-        enclosed = all(cv2.pointPolygonTest(outline, corner, False) > 0 for corner in corners)
-        if (
-            other is not mark
-            and enclosed
-            and other.height > mark.height / 4
-            and other.area > mark.area / 12
-        ):
-            return (
-                cv2.contourArea(outline) > 0.87 * np.prod(cv2.minAreaRect(outline)[1])
-                or other.area > mark.area / 3
-            )
-    return False

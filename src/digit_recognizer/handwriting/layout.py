@@ -56,18 +56,15 @@ def slices(patch: Patch, height: float) -> list[Patch]:
     width = max(1, round(patch.width * _ROWS / patch.height))
     ink = cv2.resize(patch.mask.astype(np.float32), (width, _ROWS), interpolation=cv2.INTER_AREA)
     middle = _ROWS // 2
-    (up_cost, up), (down_cost, down) = (
-        _cheapest_paths(ink[:middle]),
-        _cheapest_paths(ink[: middle - 1 : -1]),
-    )
+    up_cost, up = _cheapest_paths(ink[:middle])
+    down_cost, down = _cheapest_paths(ink[: middle - 1 : -1])
     cost, paths = up_cost + down_cost, np.vstack([up, down[::-1]])
 
     apart = max(2, round(0.14 * height * _ROWS / patch.height))
     chosen: list[int] = []
     for start in np.argsort(cost, kind="stable").tolist():
-        if apart / 2 < start < width - 1 - apart / 2 and all(
-            abs(start - x) >= apart for x in chosen
-        ):
+        is_inside = apart / 2 < start < width - 1 - apart / 2
+        if is_inside and all(abs(start - x) >= apart for x in chosen):
             chosen.append(start)
     rows = np.arange(patch.height) * _ROWS // patch.height
     cuts = (paths[rows][:, chosen] + 0.5) * patch.width / width

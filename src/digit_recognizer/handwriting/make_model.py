@@ -1,6 +1,6 @@
 """Train the model that `digits read` ships with.
 
-    python -m digit_recognizer.handwriting.make_model MNIST_DIR RUN_DIR
+    python -m digit_recognizer.handwriting.make_model MNIST_DIR
 
 It learns from MNIST's training set and from synthetic strokes, all prepared as a photo's digits
 are. For a letter, a scribble, two digits or half of one, it learns to prefer no digit at all,
@@ -10,6 +10,7 @@ which is how the reader knows where one digit ends.
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
@@ -131,12 +132,13 @@ def _blemished(ink: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return canvas > 0
 
 
-def main(mnist_dir: Path, run_dir: Path) -> None:
+def main(mnist_dir: Path) -> None:
     from digit_recognizer.training.train import train
 
     digits = lessons(load_labelled(mnist_dir), np.random.default_rng(0))
-    run = train(RECIPE, digits, digits[:0], run_dir, resume=True)
-    with replacing(Path(str(MODEL))) as scratch:
+    # The run is not kept: its images are altered, so the leak guard would not know them as MNIST's.
+    with TemporaryDirectory() as folder, replacing(Path(str(MODEL))) as scratch:
+        run = train(RECIPE, digits, digits[:0], folder)
         scratch.write_bytes((run.folder / "model.onnx").read_bytes())
 
 

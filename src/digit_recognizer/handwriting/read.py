@@ -104,10 +104,8 @@ def read(*sources: Source, model: Model = None) -> list[Reading]:
 def read_each(sources: Iterable[Source], model: Model = None) -> Iterator[Reading | InputError]:
     """As `read`, one at a time, and with an error in the place of a picture that is unreadable."""
     run = model if model is None or isinstance(model, Run) else Run(model)
-    if run:
-        run.predict(
-            np.zeros((0, SIDE, SIDE), np.uint8)
-        )  # A bad model is one error, not one for each.
+    if run:  # A bad model is one error, not one for each picture.
+        run.predict(np.zeros((0, SIDE, SIDE), np.uint8))
     for source in sources:
         found = _pictures_in(source)
         if not found:
@@ -157,18 +155,17 @@ def _read_digits(name: str, picture: Picture, run: Run | None) -> list[Digit]:
             answer = run.predict(glyph.image[None])[0] if run else glyph.probabilities
             # A user's run has never been shown a scribble, so the built-in model's doubt counts.
             confidence = min(answer.max(), glyph.probabilities.max()) * _CUT_TRUST**glyph.was_cut
-            patch = glyph.patch
-            corners = (
-                np.array([[patch.left, patch.top], [patch.right, patch.bottom]]) * scale + corner
-            )
-            left, top, right, bottom = (
-                np.rint(corners * picture.reduction).astype(int).ravel().tolist()
-            )
-            box = left, top, right, bottom
+            box = _box(glyph.patch, corner * picture.reduction, scale * picture.reduction)
             digits.append(
                 Digit(int(answer.argmax()), float(confidence), number, box, answer, glyph.image)
             )
     return digits
+
+
+def _box(patch: Patch, corner: np.ndarray, scale: float) -> tuple[int, int, int, int]:
+    corners = np.array([[patch.left, patch.top], [patch.right, patch.bottom]]) * scale + corner
+    left, top, right, bottom = np.rint(corners).astype(int).ravel().tolist()
+    return left, top, right, bottom
 
 
 def _writing(lines: list[list[Glyph]]) -> list[list[Glyph]]:

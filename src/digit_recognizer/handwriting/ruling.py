@@ -27,15 +27,13 @@ def remove_ruling(darkness: np.ndarray, faint: float) -> np.ndarray:
     across = _find_rules(darkness, faint)
     sideways = cv2.transpose(_erase(darkness, across))
     down = _find_rules(sideways, faint)
-    fine = [r for r in across if r.thickness < r.share * width / 35]
-    if len(fine) >= 4 or (
-        fine and sum(r.share > 0.95 for r in fine + down if r.thickness < width / 25) >= 4
-    ):
+    fine = [rule for rule in across if rule.thickness < rule.share * width / 35]
+    whole = [rule for rule in fine + down if rule.share > 0.95 and rule.thickness < width / 25]
+    if fine and max(len(fine), len(whole)) >= 4:
         # Ruled or squared paper. A 1 is straight too, but it is short, or darker than the ruling.
         most = 1.5 * max(rule.darkness for rule in fine)
-        return cv2.transpose(
-            _erase(sideways, [r for r in down if r.share > 0.9 or r.darkness < most])
-        )
+        down = [rule for rule in down if rule.share > 0.9 or rule.darkness < most]
+        return cv2.transpose(_erase(sideways, down))
     down = [rule for rule in down if rule.share > 0.9]
     if not (across or down):
         return darkness
@@ -71,7 +69,7 @@ def _box_sides(sideways: np.ndarray, across: list[_Rule], faint: float) -> list[
 
 
 def _find_rules(darkness: np.ndarray, faint: float) -> list[_Rule]:
-    height, width = darkness.shape
+    width = darkness.shape[1]
     step = max(1, round(width / _COARSE))
     marks = (darkness > faint).astype(np.uint8)
     coarse = cv2.dilate(marks, box(step, 3 * step))[::step, ::step].copy()
@@ -107,9 +105,8 @@ def _measure(darkness: np.ndarray, x: np.ndarray, y: np.ndarray, slack: int) -> 
     """A line's usual thickness and darkness, from cuts across it."""
     reach = darkness.shape[1] // 20 + slack
     rows = y[:, None] + np.arange(-reach, reach + 1)
-    cuts = darkness[rows.clip(0, len(darkness) - 1), x[:, None]] * (
-        (rows >= 0) & (rows < len(darkness))
-    )
+    clipped = rows.clip(0, len(darkness) - 1)
+    cuts = darkness[clipped, x[:, None]] * (rows == clipped)
     levels = cuts[:, reach - slack : reach + slack + 1].max(axis=1)
     dark = cuts > levels[:, None] / 2
     near = np.abs(np.arange(-reach, reach + 1)) <= slack
@@ -128,9 +125,8 @@ def _erase(darkness: np.ndarray, rules: list[_Rule]) -> np.ndarray:
     levels = np.zeros_like(darkness)
     for rule in sorted(rules, key=lambda rule: rule.darkness):
         start, end = (0, round(rule.ends[0])), (width - 1, round(rule.ends[1]))
-        cv2.line(
-            levels, start, end, min(255, 1.3 * rule.darkness + 8), int(2 * rule.thickness + slack)
-        )
+        level = min(255, 1.3 * rule.darkness + 8)
+        cv2.line(levels, start, end, level, int(2 * rule.thickness + slack))
     thickness = max(rule.thickness for rule in rules)
     crossing = cv2.morphologyEx(
         darkness,

@@ -34,9 +34,8 @@ def train_members(
     train = partial(train_member, recipe, run.seed, started)
 
     def keep(member: int, state: Checkpoint) -> None:
-        states[member] = replace(
-            state, seconds=time.time() - started
-        )  # Clocks differ on a cluster.
+        # Timed here, because the clocks of a cluster differ.
+        states[member] = replace(state, seconds=time.time() - started)
         stores[member].save(states[member])
 
     def steps_done() -> int:

@@ -2,17 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from statistics import multimode
 
 import numpy as np
-import pandas as pd
 
 from digit_recognizer.data.digits import CLASSES, PIXELS, SIDE
 from digit_recognizer.data.readers.files import File
 from digit_recognizer.data.readers.lines import Line, is_number, table_lines
+from digit_recognizer.data.readers.values import as_numbers
 from digit_recognizer.errors import InputError
 
 _LABEL_NAME = re.compile(r"labels?|class|target|digit|y")
@@ -58,11 +57,7 @@ def _has_row_names(head: list[Line]) -> bool:
     header, *rows = head
     starts = [row.cells[0] for row in rows]
     one_wider = all(row.width == header.width + 1 for row in rows)
-    return one_wider and len(rows) > 1 and _counts(_numbers(starts))
-
-
-def _numbers(cells: Sequence[str]) -> np.ndarray:
-    return pd.to_numeric(np.array(cells, object), errors="coerce")
+    return one_wider and len(rows) > 1 and _counts(as_numbers(starts))
 
 
 def _counts(values: np.ndarray) -> bool:
@@ -118,7 +113,7 @@ def _by_values(file: File, columns: list[int], *, has_header: bool) -> tuple[lis
     # Every row counts: in a sorted file, the first thousands of labels are all 0.
     rows = islice(table_lines(file), int(has_header), None)
     ends = [_ends(row.text, columns[0]) for row in rows]
-    first, second, last = map(_numbers, zip(*ends, strict=True))
+    first, second, last = map(as_numbers, zip(*ends, strict=True))
     is_index = _counts(first) or len({end[0] for end in ends}) == len(ends) > CLASSES
     if spare == 2 and is_index:
         columns, first = columns[1:], second

@@ -1,16 +1,20 @@
 """CSV and other text tables, with an image in each row."""
 
-import io
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 
-from digit_recognizer.data.digits import SIDE, Digits
+from digit_recognizer.data.digits import PIXELS, SIDE, Digits
 from digit_recognizer.data.readers.columns import Columns, find_columns
 from digit_recognizer.data.readers.files import File, limit_images
 from digit_recognizer.data.readers.lines import Line, table_lines
-from digit_recognizer.data.readers.values import Describe, as_labels, as_pixels, scale_of
+from digit_recognizer.data.readers.values import (
+    Describe,
+    as_labels,
+    as_numbers,
+    as_pixels,
+    scale_of,
+)
 from digit_recognizer.errors import InputError
 
 _BLOCK = 256  # rows parsed at once: few enough to stay in the CPU's cache
@@ -19,19 +23,16 @@ _BLOCK = 256  # rows parsed at once: few enough to stay in the CPU's cache
 def read_table(file: File) -> Digits:
     columns = find_columns(file)
     label = [] if columns.label is None else [columns.label]
-    wanted = [*columns.pixels, *label]
     lines = islice(table_lines(file), int(columns.has_header), None)
     pixels, labels, scale = bytearray(), [], None  # A bytearray grows without a second copy.
     while block := list(islice(lines, _BLOCK)):
-        limit_images(file, len(pixels) // SIDE**2 + len(block))
+        limit_images(file, len(pixels) // PIXELS + len(block))
         _require_whole_rows(file, block, columns)
-        values = _parse(block, columns, min(wanted), max(wanted))
-        ink = values.take(np.subtract(columns.pixels, min(wanted)), axis=1)
+        ink, answers = np.hsplit(_parse(block, [*columns.pixels, *label]), [PIXELS])
         scale = _same_scale(file, block, scale, scale_of(ink))
         pixels += as_pixels(ink, scale, _describer(file, block, columns, columns.pixels)).data
         if label:
-            column = values[:, [label[0] - min(wanted)]]
-            labels.append(as_labels(column, _describer(file, block, columns, label)))
+            labels.append(as_labels(answers, _describer(file, block, columns, label)))
     images = np.frombuffer(pixels, np.uint8).reshape(-1, SIDE, SIDE)
     return Digits(images, np.concatenate(labels).ravel() if label else None)
 
@@ -51,23 +52,17 @@ def _require_whole_rows(file: File, block: list[Line], columns: Columns) -> None
             )
 
 
-def _parse(block: list[Line], columns: Columns, first: int, last: int) -> np.ndarray:
-    """The numbers in columns `first` to `last`, with NaN for a cell that holds none."""
-    after = len(columns.names) - 1 - last
-    rows = (line.text.split(",", first)[-1].rsplit(",", after)[0] for line in block)
-    # pandas reads one long column several times as fast as it reads 785 short ones.
-    cells = (",".join(rows) + ",").replace(",", "\n").encode(errors="replace")
-    column = pd.read_csv(
-        io.BytesIO(cells),
-        names=["cell"],
-        quoting=3,  # None: quotes are gone by now, and a stray one must not swallow cells.
-        na_filter=False,
-        skip_blank_lines=False,
-        low_memory=False,
-    )["cell"]
-    if column.dtype.kind not in "iuf":
-        column = pd.to_numeric(column.astype(str), errors="coerce").astype(float)
-    return column.to_numpy().reshape(len(block), -1)
+def _parse(block: list[Line], wanted: list[int]) -> np.ndarray:
+    """The numbers in the `wanted` columns, with NaN for a cell that holds none."""
+    rows = [line.text for line in block]
+    # Integers parse twice as fast. Asked for them, NumPy before 2.3 would read 0.5 as 0.
+    whole = not "".join(rows).encode(errors="replace").translate(None, b"0123456789,")
+    try:
+        kind = np.int32 if whole else float
+        return np.loadtxt(rows, kind, comments=None, delimiter=",", usecols=wanted, ndmin=2)
+    except ValueError:
+        cells = np.array([line.cells for line in block], object)[:, wanted]
+        return as_numbers(cells.ravel()).reshape(cells.shape)
 
 
 def _same_scale(file: File, block: list[Line], before: int | None, now: int | None) -> int | None:

@@ -1,6 +1,6 @@
 """From a file's numbers to pixels and labels, refusing any that are neither."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -9,6 +9,13 @@ from digit_recognizer.errors import InputError
 
 # Says where the value at an index is in its file, and what stands there.
 Describe = Callable[..., str]
+
+
+def as_numbers(cells: Iterable[str]) -> np.ndarray:
+    """NaN stands for a cell that holds no number."""
+    import pandas as pd  # Slow to import, and a clean file with a header never comes here.
+
+    return pd.to_numeric(np.fromiter(cells, object), errors="coerce").astype(float)
 
 
 def scale_of(pixels: np.ndarray) -> int | None:
