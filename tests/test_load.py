@@ -173,6 +173,7 @@ def test_a_damaged_file_raises_nothing_but_input_errors(
     [
         (301, "", "line 280: pixel300 is empty"),
         (301, "256", "line 280: pixel300 is '256'"),
+        (301, str(2**32 + 5), "line 280: pixel300 is '4294967301'"),
         (301, "-1", "line 280: pixel300 is '-1'"),
         (301, "12.5", "line 280: pixel300 is '12.5'"),
         (301, "nan", "line 280: pixel300 is 'nan'"),
@@ -205,6 +206,7 @@ def test_a_bad_cell_is_named_by_file_line_and_column(tmp_path, sample, column, c
         ),
         (as_text(lambda text: text.replace("pixel7,", "pixel8,")), "repeat or have a gap"),
         (as_csv(lambda table: table.drop(columns="pixel9")), "783 pixel columns"),
+        (as_csv(lambda table: table.drop(columns="pixel9"), header=False), "783 pixel columns"),
         (as_csv(lambda table: table.rename(columns={"pixel0": "class"})), "more than one label"),
         (
             as_csv(lambda table: table.replace({"label": range(10)}, 0), header=False),

@@ -96,7 +96,7 @@ def test_kill_9_then_resume_while_a_watcher_scores(home, data, sample, digits_co
 def test_a_watcher_does_not_wait_for_a_dead_trainer(
     tmp_path, data, sample, brief, digits_command, interrupt_at_step_35, monkeypatch
 ):
-    monkeypatch.setattr("digit_recognizer.training.watch._RESUME_SECONDS", 0.2)
+    monkeypatch.setattr("digit_recognizer.training.watch._START_SECONDS", 0.2)
     with pytest.raises(KeyboardInterrupt):
         train(replace(brief, steps=50), sample[:200], sample[:0], tmp_path / "dead")
     status, out, error = digits_command(

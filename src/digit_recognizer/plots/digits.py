@@ -24,7 +24,7 @@ def class_balance(labels: Labels) -> Figure:
 
 def pixel_values(image: Images, label: int) -> Figure:
     figure, (panel,) = new_figure(
-        f"The {image.size} numbers that make one {label}", size=(8.5, 8.5)
+        f"The {image.size} numbers of one image, labelled {label}", size=(8.5, 8.5)
     )
     panel.imshow(image, cmap="gray", vmin=0, vmax=255)
     for (row, column), value in np.ndenumerate(image):

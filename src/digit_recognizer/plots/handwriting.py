@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from digit_recognizer.atomic import replacing
-from digit_recognizer.plots.style import GREEN, RED, new_figure, show_image
+from digit_recognizer.plots.style import GREEN, GREY, RED, new_figure, show_image
 
 if TYPE_CHECKING:
     from digit_recognizer.handwriting.read import Reading
@@ -22,6 +22,8 @@ def steps(title: str, pictures: dict[str, np.ndarray]) -> Figure:
     figure, panels = new_figure(title, 1, len(pictures), size=(9, 0.9 + 5 / len(pictures)))
     for panel, (name, picture) in zip(panels, pictures.items(), strict=True):
         show_image(panel, picture * 255 if picture.dtype == bool else picture, name)
+        frame = Rectangle((0, 0), 1, 1, transform=panel.transAxes, fill=False, color=GREY, lw=2)
+        panel.add_patch(frame)  # White parts would melt into the page.
     return figure
 
 

@@ -17,8 +17,8 @@ from digit_recognizer.runs.run import Run
 from digit_recognizer.scores import Score
 from digit_recognizer.training.model import build_model
 
-_START_SECONDS = 30  # How long a trainer may take to load its data and make its folder.
-_RESUME_SECONDS = 5
+_START_SECONDS = 30  # How long a trainer may take to load its data and take up the run.
+_STOP_SECONDS = 5  # How long one that was seen at work may be gone.
 
 
 def watch(folder: Path, digits: Digits) -> Iterator[tuple[int, int, Score]]:
@@ -34,11 +34,10 @@ def watch(folder: Path, digits: Digits) -> Iterator[tuple[int, int, Score]]:
     model_of: Any = cache(lambda member: build_model(run.recipe, member))
 
     scored = dict.fromkeys(range(run.recipe.members), 0)
-    alive = time.monotonic()
     while not run.finished:
         for member, last in scored.items():
             store = Checkpoints(folder, member)
-            for step in [step for step in store.steps() if step > last][:1]:
+            for step in [step for step in store.steps() if step > last]:
                 scored[member] = step
                 try:
                     model_of(member).set_weights(store.load(step).weights)
@@ -46,9 +45,8 @@ def watch(folder: Path, digits: Digits) -> Iterator[tuple[int, int, Score]]:
                     continue
                 outputs = np.concatenate(list(map(model_of(member).predict_on_batch, batches)))
                 yield member, step, Score(digits.answers, outputs.argmax(1))
-                alive = time.monotonic()
         if is_training(folder):
-            alive = time.monotonic()
-        elif not run.finished and time.monotonic() > alive + _RESUME_SECONDS:
+            deadline = time.monotonic() + _STOP_SECONDS
+        elif not run.finished and time.monotonic() > deadline:
             raise TrainingError(f"Training in {folder} stopped before it finished.")
         time.sleep(0.1)

@@ -104,9 +104,7 @@ def _numbered_columns(file: File, names: list[str]) -> list[int]:
 def _by_values(file: File, columns: list[int], *, has_header: bool) -> tuple[list[int], int | None]:
     """Tell an index and a label from the pixels when the columns have no telling names."""
     spare = len(columns) - PIXELS
-    if spare == 0:
-        return columns, None
-    if spare not in (1, 2):
+    if spare not in (0, 1, 2):
         raise InputError(
             f"{file} has {len(columns)} columns of values, but an image has {PIXELS} pixels."
         )
@@ -114,6 +112,15 @@ def _by_values(file: File, columns: list[int], *, has_header: bool) -> tuple[lis
     rows = islice(table_lines(file), int(has_header), None)
     ends = [_ends(row.text, columns[0]) for row in rows]
     first, second, last = map(as_numbers, zip(*ends, strict=True))
+    if spare == 0:
+        for name, end, other in (("first", first, last), ("last", last, first)):
+            if _is_digit(end) and len(set(end)) > 3 and end.mean() > 2 and not other.any():
+                raise InputError(
+                    f"{file}: the {name} column looks like labels, "
+                    f"which leaves {PIXELS - 1} pixel columns, but an image has {PIXELS}."
+                )
+        return columns, None
+
     is_index = _counts(first) or len({end[0] for end in ends}) == len(ends) > CLASSES
     if spare == 2 and is_index:
         columns, first = columns[1:], second
