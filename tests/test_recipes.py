@@ -7,9 +7,11 @@ import pytest
 from digit_recognizer import RECIPES, Augmentation, InputError, Recipe, Schedule, layer, one_hot
 from digit_recognizer.data.augment import augment
 from digit_recognizer.inside import layer_table
+from digit_recognizer.runs.network import Network
 from digit_recognizer.training import backend
 from digit_recognizer.training.backend import keras
 from digit_recognizer.training.dealer import Dealer
+from digit_recognizer.training.export import to_onnx
 from digit_recognizer.training.learner import Learner
 from digit_recognizer.training.model import build_fast_model, build_model
 
@@ -154,6 +156,18 @@ def test_real_keras_layers_make_a_recipe_but_python_code_does_not():
     assert layer_table(recipe)["parameters"].sum() == 7850
     with pytest.raises(InputError, match="carries Python code"):
         Recipe(network=[keras.layers.Lambda(abs)], epochs=1)
+
+
+def test_onnx_agrees_with_keras_on_gelu_and_on_layers_that_only_act_in_training(sample):
+    network = [
+        layer("RandomRotation", factor=0.1),
+        layer("Conv2D", filters=4, kernel_size=3, activation="gelu"),
+        layer("Flatten"),
+        layer("Dense", units=10),
+    ]
+    model, images = build_model(Recipe(network=network, epochs=1)), sample.images[:5]
+    exported = Network(to_onnx(model)).predict(images)
+    np.testing.assert_allclose(exported, model.predict_on_batch(images), atol=1e-5)
 
 
 @pytest.mark.parametrize(

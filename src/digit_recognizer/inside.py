@@ -36,7 +36,7 @@ def feature_maps(model: Any, image: Images) -> dict[str, np.ndarray]:
     values: Any = image[None].astype(np.float32)
     name = None
     for layer in _first_member(model).layers:
-        values = layer(values)
+        values = layer(values, training=False)
         if type(layer).__name__ == "Conv2D":
             name = f"convolution {len(maps) + 1}"
         if name and len(values.shape) == 4:

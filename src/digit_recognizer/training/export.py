@@ -2,6 +2,9 @@
 
 import logging
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from digit_recognizer.atomic import replacing
 from digit_recognizer.data.digits import SIDE
@@ -12,8 +15,21 @@ from digit_recognizer.training.backend import keras, quietly, tf
 with quietly():
     import onnx
     import tf2onnx
+    from tf2onnx.handler import tf_op
 
 logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)
+
+
+@tf_op("Erfc")
+class _Erfc:
+    """GELU is made of this op, which tf2onnx does not know: it is 1 - erf."""
+
+    @classmethod
+    def version_9(cls, graph: Any, node: Any, **_: Any) -> None:
+        one = graph.make_const(f"{node.name}/one", np.ones((), np.float32))
+        erf = graph.make_node("Erf", list(node.input))
+        node.type = "Sub"
+        graph.replace_inputs(node, [one.output[0], erf.output[0]])
 
 
 def export(model: keras.Model, folder: Path) -> Network:
@@ -26,7 +42,7 @@ def export(model: keras.Model, folder: Path) -> Network:
 
 
 def to_onnx(model: keras.Model) -> bytes:
-    forward = tf.function(lambda images: model(images), autograph=False)
+    forward = tf.function(lambda images: model(images, training=False), autograph=False)
     signature = [tf.TensorSpec((None, SIDE, SIDE), tf.uint8, name="images")]
     with quietly():
         graph, _ = tf2onnx.convert.from_function(forward, signature, opset=17)
