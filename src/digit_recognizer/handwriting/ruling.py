@@ -93,11 +93,12 @@ def _find_rules(darkness: np.ndarray, faint: float) -> list[_Rule]:
         if share < 0.45 or len(longest) < 0.95 * share * span:
             continue
         thickness, level = _measure(darkness, on * step, rows[on] * step, 2 * step)
-        if thickness < share * width / (14 if share > 0.9 else 22):
-            ends = float(y[0] * step), float(y[-1] * step)
-            rules.append(_Rule(ends, share, thickness, level))
-            reach = int(thickness / step) + 6
-            cv2.line(unclaimed, (0, round(y[0])), (span - 1, round(y[-1])), 0, reach)
+        is_thin = thickness < share * width / (14 if share > 0.9 else 22)
+        if is_thin:
+            rules.append(_Rule((float(y[0] * step), float(y[-1] * step)), share, thickness, level))
+        # A thick stroke is claimed too, or the hundreds of lines through it would all be measured.
+        start, end = ((int(at), round(y[at])) for at in (x if is_thin else longest)[[0, -1]])
+        cv2.line(unclaimed, start, end, 0, int(thickness / step) + (6 if is_thin else 1))
     return rules
 
 
