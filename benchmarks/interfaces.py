@@ -2,15 +2,16 @@
 
     python benchmarks/interfaces.py DATA_DIR
 
-DATA_DIR has train.csv and test.csv. Each figure is the median of three tries.
+DATA_DIR has train.csv and test.csv. Each time is the median of five tries, taken in turn with
+its baseline.
 """
 
 import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -20,17 +21,18 @@ from measure import DIGITS, measure
 from digit_recognizer import RECIPES, load_digits, train
 
 
-def seconds(work):
-    def once():
+def seconds(*works):
+    def once(work):
         start = time.perf_counter()
         work()
         return time.perf_counter() - start
 
-    return median(once() for _ in range(3))
+    return np.median([list(map(once, works)) for _ in range(5)], axis=0)
 
 
 def process(*command):
-    return np.median([measure(*command, interval=0.03) for _ in range(3)], axis=0)
+    """A function that runs the command, and gives its peak megabytes."""
+    return lambda: measure(*command, interval=0.03)[1]
 
 
 def python(code, *arguments):
@@ -44,28 +46,34 @@ def ten_times(file, folder):
 
 
 def loading(file, large):
-    plain, ours = seconds(lambda: pd.read_csv(file)), seconds(lambda: load_digits(file))
+    plain, ours, big = seconds(
+        partial(pd.read_csv, file), partial(load_digits, file), partial(load_digits, large)
+    )
     print(f"load_digits: {ours:.2f} s, {ours / plain:.2f}x pandas.read_csv ({plain:.2f} s)")
-    print(f"  ten times the rows: {seconds(lambda: load_digits(large)) / ours:.1f}x the time")
+    print(f"  ten times the rows: {big / ours:.1f}x the time")
     start = "from digit_recognizer import load_digits"
-    extra = python(f"{start}; load_digits(sys.argv[1])", large)[1] - python(start)[1]
+    extra = python(f"{start}; load_digits(sys.argv[1])", large)() - python(start)()
     pixels = 10 * load_digits(file).images.nbytes / 2**20
     print(f"  and {extra / pixels:.2f}x the pixels' bytes in memory")
 
 
 def predicting(quick, default, file, large, folder):
-    images, model = load_digits(file).images, default.keras_model()
-    ours = seconds(lambda: default.predict(images))
-    for batch in (32, 256):
-        keras = seconds(lambda batch=batch: model.predict(images, batch_size=batch, verbose=0))
-        print(f"default's network: {ours:.2f} s, {keras / ours:.1f}x Keras in batches of {batch}")
-    plain = python("import pandas; pandas.read_csv(sys.argv[1])", file)[0]
-    (small, _), (big, memory) = (
+    images = load_digits(file).images
+    keras = partial(default.keras_model().predict, images, verbose=0)
+    ours, usual, wide = seconds(
+        partial(default.predict, images), keras, partial(keras, batch_size=256)
+    )
+    print(f"default's network: {ours:.2f} s, {usual / ours:.1f}x Keras predict ({usual:.2f} s)")
+    print(f"  and {wide / ours:.1f}x Keras in batches of 256 ({wide:.2f} s)")
+    commands = [
         process(*DIGITS, "predict", quick.folder, each, "--to", folder / "submission.csv")
         for each in (file, large)
+    ]
+    small, big, plain = seconds(
+        *commands, python("import pandas; pandas.read_csv(sys.argv[1])", file)
     )
     print(f"digits predict, quick: {small:.2f} s, {small / plain:.2f}x a process that only reads")
-    print(f"  ten times the rows: {big / small:.1f}x the time, in {memory:.0f} MB")
+    print(f"  ten times the rows: {big / small:.1f}x the time, in {commands[1]():.0f} MB")
 
 
 def checkpointing(digits, folder):
@@ -75,7 +83,7 @@ def checkpointing(digits, folder):
 
     recipe = replace(RECIPES["averaged"], steps=1000)
     state = train_member(recipe, 0, time.time(), 0, digits, digits[:0])
-    saving = seconds(lambda: Checkpoints(folder, 0).save(state))
+    (saving,) = seconds(lambda: Checkpoints(folder, 0).save(state))
     between = state.seconds * recipe.checkpoint_steps / recipe.steps
     print(f"a checkpoint of averaged: {1000 * saving:.0f} ms, {saving / between:.1%} of training")
 

@@ -1,12 +1,15 @@
 """A trained network on ONNX Runtime, which starts in a tenth of TensorFlow's time."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import onnxruntime
 
 from digit_recognizer.data.digits import CLASSES, SIDE, Images, Probabilities
 from digit_recognizer.errors import InputError
 
-_BATCH = 128  # Few enough images that a layer's output stays in the CPU's cache.
+_BATCH = 64  # Few enough images that a layer's output stays in the CPU's cache.
 
 onnxruntime.disable_telemetry_events()
 
@@ -15,8 +18,7 @@ class Network:
     def __init__(self, model: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3  # errors only
-        # Threads that spin between calls would hold the cores that the next model or picture needs.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.intra_op_num_threads = 1  # A batch for each core beats sharing out each layer.
         self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def predict(self, images: Images) -> Probabilities:
@@ -26,7 +28,11 @@ class Network:
                 f"Images must be uint8 and N x {SIDE} x {SIDE}, not {images.dtype} {images.shape}."
             )
         probabilities = np.empty((len(images), CLASSES), np.float32)
-        for start in range(0, len(images), _BATCH):
+
+        def fill(start: int) -> None:
             rows = slice(start, start + _BATCH)
             probabilities[rows] = self._session.run(None, {"images": images[rows]})[0]
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(fill, range(0, len(images), _BATCH)))
         return probabilities
