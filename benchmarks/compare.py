@@ -74,9 +74,10 @@ def report(results):
 
 def plot(results, file):
     groups = results.dropna(subset="error").groupby("name", sort=False)
-    table = groups["error"].agg(error="mean", low="min", high="max")
-    table["seconds"] = groups["train_seconds"].mean()
-    error_against_time(table, "range over seeds", tuple(PEERS)).savefig(file, dpi=110)
+    table = groups.agg(error=("error", "mean"), seconds=("train_seconds", "mean"))
+    spread = groups["error"].std().fillna(0)
+    table["low"], table["high"] = table["error"] - spread, table["error"] + spread
+    error_against_time(table, "standard deviation", tuple(PEERS)).savefig(file, dpi=110)
 
 
 def main(
